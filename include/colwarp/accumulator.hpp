@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "colwarp/aggregate.hpp"
+#include "colwarp/context.hpp"
+
+namespace colwarp {
+
+namespace detail {
+struct tally;
+}
+
+// An aggregate over batches that arrive one at a time. A failed call leaves it as it was.
+class COLWARP_API accumulator {
+ public:
+  accumulator(context on, agg aggregate, data_type input, aggregate_options options = {});
+  static accumulator from_state(context on, std::span<const std::byte> state);
+
+  accumulator(accumulator&&) noexcept = default;
+  accumulator& operator=(accumulator&&) noexcept = default;
+  accumulator(const accumulator&) = delete;
+  accumulator& operator=(const accumulator&) = delete;
+  ~accumulator() = default;
+
+  // Neither waits for the device, and a host batch may be reused as soon as they return.
+  void update(const column& batch);
+  // For count, sum and mean. It may come before the update that it undoes.
+  void retract(const column& batch);
+  // Takes the rows of `other` as coming after its own. `other` may be on any backend.
+  void merge(const accumulator& other);
+
+  scalar result() const;
+  // Versioned bytes that any backend on any machine can load.
+  std::vector<std::byte> state() const;
+  std::int64_t size_bytes() const;
+
+  agg aggregate() const;
+  const data_type& input_type() const;
+  aggregate_options options() const;
+
+ private:
+  void add(std::string_view operation, const column& batch, bool retracting);
+
+  context context_;
+  std::shared_ptr<detail::tally> tally_;
+};
+
+}  // namespace colwarp

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <vector>
+
+#include "colwarp/data_type.hpp"
+#include "colwarp/error.hpp"
+#include "colwarp/location.hpp"
+#include "colwarp/scalar.hpp"
+
+namespace colwarp {
+
+namespace detail {
+struct column_access;
+struct column_memory;
+class report;
+}  // namespace detail
+
+// Memory in Arrow's layout. Row i is at `values + (offset + i) * stride`, and its validity is bit
+// `offset + i`, least significant first.
+struct column_parts {
+  data_type type;
+  std::int64_t size = 0;
+  const void* values = nullptr;
+  const void* validity = nullptr;  // none: no row is null
+  std::int64_t offset = 0;
+  std::int64_t null_count = -1;             // -1: unknown
+  std::optional<std::int64_t> stride = {};  // bytes from one row to the next; packed by default
+  location where = {};
+  bool writable = false;
+  // Lengths of the two buffers, where they are known, so that a short one is refused.
+  std::optional<std::int64_t> values_bytes = {};
+  std::optional<std::int64_t> validity_bytes = {};
+  // Released once the last copy of the column is gone and the work that reads it has ended.
+  std::shared_ptr<const void> owner = {};
+};
+
+// A handle on a column or a row-major matrix. Copies and slices share the memory.
+//
+// A result may still be in the making. The members marked "waits" finish that work first, and throw any
+// error that was found in the data on the way to this column.
+class COLWARP_API column {
+ public:
+  explicit column(column_parts parts);
+
+  // Borrows a vector, array or span. The view is writable unless its elements are const.
+  template <std::ranges::contiguous_range Values>
+    requires std::ranges::borrowed_range<Values>
+  static column view(Values&& values, location where = {}) {
+    using element = std::remove_reference_t<std::ranges::range_reference_t<Values>>;
+    return column({.type = type_of<std::remove_const_t<element>>(),
+                   .size = std::ranges::ssize(values),
+                   .values = std::ranges::data(values),
+                   .where = where,
+                   .writable = !std::is_const_v<element>});
+  }
+
+  // A writable host column of zeros. With `nullable` it has a bitmap, and every row starts as null.
+  static column zeros(const data_type& type, std::int64_t size, bool nullable = false);
+
+  // A host copy of values that may be missing.
+  template <class T>
+  static column of(const std::vector<std::optional<T>>& values);
+
+  const column_parts& parts() const { return parts_; }
+  const data_type& type() const { return parts_.type; }
+  std::int64_t size() const { return parts_.size; }
+  location where() const { return parts_.where; }
+  std::int64_t stride() const { return parts_.stride.value_or(type().row_bytes()); }
+  // The address of a row's value, in the memory of where(). Not for boolean columns.
+  const std::byte* row_address(std::int64_t row) const {
+    return static_cast<const std::byte*>(parts_.values) + (parts_.offset + row) * stride();
+  }
+
+  column slice(std::int64_t first, std::int64_t count) const;
+  // The same bytes read as another type of the same row width.
+  column as(const data_type& type) const;
+  // The same bytes as a matrix whose rows are `columns` consecutive values. Needs packed values and no bitmap.
+  column as_matrix(std::int64_t columns) const;
+
+  // Waits.
+  const column& wait() const;
+  // Waits.
+  std::int64_t null_count() const;
+  // Waits. A host column is returned as it is; any other is copied.
+  column to_host() const;
+  // Waits. Not for matrices and opaque values.
+  scalar at(std::int64_t row) const;
+  // Waits. Every row's bytes as values of T, whose size must be that of an element.
+  template <class T>
+  std::vector<T> to_vector() const {
+    require_element_bytes(sizeof(T));
+    std::vector<T> values(static_cast<std::size_t>(size() * type().columns()));
+    copy_values_to(values.data());
+    return values;
+  }
+
+ private:
+  friend struct detail::column_access;
+  void require_element_bytes(std::int64_t bytes) const;
+  void copy_values_to(void* destination) const;
+
+  column_parts parts_;
+  std::shared_ptr<detail::column_memory> memory_;
+  std::uint64_t memory_version_ = 0;  // a later write to the memory outdates the null count
+  std::shared_ptr<detail::report> null_counter_;
+  std::vector<std::shared_ptr<detail::report>> checks_;
+};
+
+namespace detail {
+
+inline bool get_bit(const void* bits, std::int64_t index) {
+  return ((static_cast<const std::uint8_t*>(bits)[index / 8] >> (index % 8)) & 1) != 0;
+}
+
+inline void set_bit(void* bits, std::int64_t index, bool value) {
+  std::uint8_t& byte = static_cast<std::uint8_t*>(bits)[index / 8];
+  byte = static_cast<std::uint8_t>((byte & ~(1U << (index % 8))) | (unsigned{value} << (index % 8)));
+}
+
+}  // namespace detail
+
+template <class T>
+column column::of(const std::vector<std::optional<T>>& values) {
+  constexpr bool is_boolean = std::is_same_v<T, bool>;
+  using element = std::conditional_t<is_boolean, std::uint8_t, T>;
+  column result = zeros(is_boolean ? type_id::boolean : type_of<element>(), std::ssize(values), true);
+  auto* bytes = static_cast<std::byte*>(const_cast<void*>(result.parts_.values));
+  for (std::int64_t row = 0; row < result.size(); ++row) {
+    const std::optional<T>& value = values[static_cast<std::size_t>(row)];
+    if (!value) continue;
+    detail::set_bit(const_cast<void*>(result.parts_.validity), row, true);
+    if constexpr (is_boolean) {
+      detail::set_bit(bytes, row, *value);
+    } else {
+      std::memcpy(bytes + row * result.stride(), &*value, sizeof(T));
+    }
+  }
+  return result;
+}
+
+}  // namespace colwarp

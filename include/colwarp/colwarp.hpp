@@ -1,0 +1,11 @@
+// The column API. It needs only a plain C++ compiler, and picks its backend at run time.
+#pragma once
+
+#include "colwarp/accumulator.hpp"
+#include "colwarp/context.hpp"
+#include "colwarp/group_buffer.hpp"
+#include "colwarp/merge.hpp"
+#include "colwarp/reduce.hpp"
+#include "colwarp/rolling.hpp"
+#include "colwarp/rows.hpp"
+#include "colwarp/search.hpp"

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "colwarp/column.hpp"
+
+namespace colwarp {
+
+namespace detail {
+struct context_access;
+class context_state;
+}  // namespace detail
+
+struct context_options {
+  int device = 0;
+  // A cudaStream_t or hipStream_t that outlives the context and its results. By default the context makes its own.
+  std::optional<void*> stream = {};
+};
+
+struct backend_status {
+  std::string name;
+  bool usable = false;
+  std::string reason;  // why not, when it is not usable
+};
+
+// Every backend, best first: cuda, hip, cpu, emulator32, emulator64, reference.
+COLWARP_API std::vector<backend_status> backend_statuses();
+// The names of those that are usable here.
+COLWARP_API std::vector<std::string> backends();
+
+struct memory_usage {
+  std::int64_t bytes = 0;  // results and scratch that are allocated now
+  std::int64_t peak_bytes = 0;
+};
+
+// A backend with one stream and its memory. Copies share them, and results keep them alive.
+//
+// Operations take columns from the context's device, and from the host, which they upload.
+class COLWARP_API context {
+ public:
+  // With no name: the backend in COLWARP_BACKEND, or else the best one here.
+  static context open(std::string_view backend = {}, const context_options& options = {});
+
+  const std::string& backend() const;
+  // The card's name, or a description of the host backend.
+  std::string device_name() const;
+  location where() const;
+  // The cudaStream_t or hipStream_t that calls are ordered on; null on the host.
+  void* stream() const;
+
+  // A writable column with unspecified content, to pass as `out`.
+  column allocate(const data_type& type, std::int64_t size, bool nullable = false) const;
+  // A column on this context's device: `source` itself if it is there already.
+  column upload(const column& source) const;
+  // Waits for all work that was queued.
+  void wait() const;
+
+  memory_usage memory() const;
+  void reset_peak_memory() const;
+
+ private:
+  friend struct detail::context_access;
+  explicit context(std::shared_ptr<detail::context_state> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::context_state> state_;
+};
+
+// Where an operation writes its result, if not to new memory. It has the result's type and length, and shares no
+// memory with an input. Without a bitmap it cannot take nulls. The column that the operation returns is a handle
+// on the same memory, and is the one that carries errors in the data.
+using output = std::optional<column>;
+
+}  // namespace colwarp

@@ -1,0 +1,3 @@
+#pragma once
+
+#define COLWARP_API __attribute__((visibility("default")))

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace colwarp::detail {
+
+// What an accumulator knows of its rows. An aggregate fills in its own group and leaves the others as they start.
+struct summary {
+  // 2,098 bits span float64, and the rest hold the carries of 2^63 rows and the sign.
+  static constexpr int total_words = 68;
+
+  std::int64_t rows = 0;   // with the nulls
+  std::int64_t count = 0;  // without
+
+  // Sum and mean. The finite values' total is in two's complement, least significant word first, and counts
+  // units of 2^-1074 for floats and of 1 for anything else.
+  std::array<std::uint32_t, total_words> total = {};
+  std::int64_t nans = 0;
+  std::int64_t positive_infinities = 0;
+  std::int64_t negative_infinities = 0;
+
+  // Min to argmax, when count > 0: the chosen value's stored bits, zero-extended, and its row.
+  std::uint64_t picked_bits = 0;
+  std::int64_t picked_row = 0;
+
+  // Var and std, when count > 0. The mean is pivot + mean_from_pivot, and the pivot is one of the values.
+  double pivot = 0;
+  double mean_from_pivot = 0;
+  double squared_deviations = 0;
+};
+
+}  // namespace colwarp::detail

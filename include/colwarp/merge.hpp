@@ -1,0 +1,26 @@
+#pragma once
+
+#include "colwarp/context.hpp"
+#include "colwarp/ordering.hpp"
+
+namespace colwarp {
+
+struct keyed_columns {
+  column keys;
+  column values;
+};
+
+// Merges two columns that are sorted in `order`. Of equal keys, those of `left` come first.
+COLWARP_API column merge(const context& on, const column& left, const column& right, ordering order = {},
+                         const output& out = {});
+
+// The int64 row that each merged row comes from, counted through `left` and then `right`.
+COLWARP_API column merge_indices(const context& on, const column& left, const column& right,
+                                 ordering order = {}, const output& out = {});
+
+// Merges keys, and moves a row of any type along with each.
+COLWARP_API keyed_columns merge_pairs(const context& on, const column& left, const column& left_values,
+                                      const column& right, const column& right_values, ordering order = {},
+                                      const output& out_keys = {}, const output& out_values = {});
+
+}  // namespace colwarp

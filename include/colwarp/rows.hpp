@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "colwarp/context.hpp"
+#include "colwarp/out_of_range.hpp"
+
+namespace colwarp {
+
+// Row i of the result is row indices[i] of `source`. A null index gives a null row.
+COLWARP_API column gather(const context& on, const column& source, const column& indices,
+                          out_of_range policy = out_of_range::error, const output& out = {});
+
+// A copy of one row. That of a matrix is the column of its elements, all null if the row is.
+COLWARP_API column select_row(const context& on, const column& source, std::int64_t row,
+                              const output& out = {});
+
+// Copies `count` rows, with their validity, and returns `destination`. The two may overlap, as with memmove.
+COLWARP_API column copy_rows(const context& on, const column& source, const column& destination,
+                             std::int64_t source_start, std::int64_t destination_start, std::int64_t count);
+
+}  // namespace colwarp

@@ -1,0 +1,133 @@
+// The device interface: all that a kernel may assume of the hardware.
+#pragma once
+
+#include "kernels/device/prelude.hpp"
+
+namespace colwarp {
+
+// A kernel's tuning. Every backend keeps the tile, and may share it out differently: a host block is one thread
+// that holds all of it. So kernels read B::threads and B::items, and plans read only tile().
+struct launch_shape {
+  int threads;  // a multiple of 64, so that every warp is whole at any width
+  int items;    // for each thread
+  int min_resident = 1;  // blocks that the compiler should leave registers for on one multiprocessor
+
+  COLWARP_DEVICE constexpr int tile() const { return threads * items; }
+};
+
+// Who sees an atomic: the block, for its shared storage, or the whole device, for global memory.
+enum class scope { block, device };
+
+// The handle that a kernel is called with.
+//
+// All threads of the block must reach a sync() together, and all lanes of a warp must reach a sync_warp(), ballot(),
+// shuffle() or match() together. Lanes cannot wait for each other in any other way, so there are no locks.
+template <class B>
+concept block = requires(B handle, u32* word, u64* wide, bytes16* vector, typename B::lane_mask lanes) {
+  B::threads;
+  B::items;
+  B::tile;        // threads * items
+  B::warp_width;  // 1, 32 or 64
+  B::warps;
+
+  handle.index();  // of this block, as an i64
+  handle.count();  // of blocks
+  handle.thread();
+  handle.lane();
+  handle.warp();
+
+  handle.sync();
+  handle.sync_warp();
+  lanes = handle.ballot(true);     // bit n is lane n's vote
+  handle.shuffle(*vector, 0);      // any trivially copyable value, from the given lane modulo the width
+  lanes = handle.match(u32{}, 8);  // the lanes whose value, which has at most so many bits, equals this one's
+
+  handle.count_ones(u64{});
+  handle.leading_zeros(u64{});  // 64 for zero
+
+  // These take u32 or u64, return the old value, and order nothing.
+  handle.atomic_add(word, u32{}, scope::block);
+  handle.atomic_max(wide, u64{}, scope::device);
+  handle.atomic_or(word, u32{}, scope::block);
+  handle.atomic_compare_exchange(wide, u64{}, u64{}, scope::device);  // expected, then desired
+
+  // Between blocks, on u32 or u64. Whoever acquires a released value also sees the writes before the release.
+  handle.store_release(wide, u64{});
+  handle.load_acquire(wide);
+  handle.store_relaxed(wide, u64{});
+  handle.load_relaxed(wide);
+  handle.pause();  // in a loop that waits for another block
+
+  // Global memory that this kernel touches once, so that caches need not keep it.
+  handle.load_once(vector);
+  handle.store_once(vector, bytes16{});
+
+  // The block starts to copy `count` values from global memory to its shared storage. They are there after
+  // sync_staged(), which is also a sync().
+  handle.stage(word, word, 1);
+  handle.sync_staged();
+};
+
+// A kernel is a trivially copyable struct with
+//
+//   static constexpr launch_shape shape;
+//   template <block B> using shared = ...;  // never constructed, and at most max_shared_bytes
+//   template <block B> COLWARP_DEVICE void operator()(B block, shared<B>& storage) const;
+inline constexpr int max_shared_bytes = 48 * 1024;
+
+struct no_storage {};
+
+namespace detail {
+
+// The parts of a block that follow from the others. A backend's block derives from it and hides what its hardware
+// does better.
+template <class Block, int Threads, int Items, int WarpWidth>
+struct block_defaults {
+  static constexpr int threads = Threads;
+  static constexpr int items = Items;
+  static constexpr int tile = Threads * Items;
+  static constexpr int warp_width = WarpWidth;
+  static constexpr int warps = Threads / WarpWidth;
+  static_assert(Threads % WarpWidth == 0);
+
+  COLWARP_DEVICE int lane() const { return static_cast<int>(static_cast<u32>(self().thread()) % WarpWidth); }
+  COLWARP_DEVICE int warp() const { return static_cast<int>(static_cast<u32>(self().thread()) / WarpWidth); }
+
+  template <class T>
+  COLWARP_DEVICE T shuffle(const T& value, int from_lane) const {
+    constexpr int word_count = (sizeof(T) + 3) / 4;
+    u32 words[word_count] = {};
+    __builtin_memcpy(words, &value, sizeof(T));
+    COLWARP_UNROLL
+    for (int i = 0; i < word_count; ++i) words[i] = self().shuffle_word(words[i], from_lane);
+    T result = value;
+    __builtin_memcpy(static_cast<void*>(&result), words, sizeof(T));
+    return result;
+  }
+
+  COLWARP_DEVICE auto match(u32 value, int bits) const {
+    auto peers = self().ballot(true);
+    COLWARP_UNROLL
+    for (int bit = 0; bit < bits; ++bit) {
+      const bool set = ((value >> bit) & 1) != 0;
+      const auto votes = self().ballot(set);
+      peers &= set ? votes : ~votes;
+    }
+    return peers;
+  }
+
+  COLWARP_DEVICE bytes16 load_once(const bytes16* from) const { return *from; }
+  COLWARP_DEVICE void store_once(bytes16* to, bytes16 value) const { *to = value; }
+
+  template <class T>
+  COLWARP_DEVICE void stage(T* to, const T* from, int count) const {
+    for (int i = self().thread(); i < count; i += Threads) to[i] = from[i];
+  }
+  COLWARP_DEVICE void sync_staged() const { self().sync(); }
+
+ private:
+  COLWARP_DEVICE const Block& self() const { return static_cast<const Block&>(*this); }
+};
+
+}  // namespace detail
+}  // namespace colwarp

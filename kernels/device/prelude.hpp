@@ -1,0 +1,97 @@
+// What device code has in place of the standard library.
+#pragma once
+
+// Every compiler for GPUs defines these two qualifiers as macros.
+#if defined(__host__) && defined(__device__)
+#define COLWARP_DEVICE __host__ __device__ inline __attribute__((always_inline))
+#define COLWARP_COLD __host__ __device__ inline __attribute__((noinline))
+#else
+#define COLWARP_DEVICE inline
+#define COLWARP_COLD inline __attribute__((noinline))
+#endif
+
+// Keeps a thread's arrays in registers. A host block's one thread holds a whole tile, which must stay a loop.
+#if defined(__launch_bounds__)
+#define COLWARP_UNROLL _Pragma("unroll")
+#else
+#define COLWARP_UNROLL
+#endif
+
+namespace colwarp {
+
+using i8 = signed char;
+using i16 = short;
+using i32 = int;
+using i64 = long;
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned;
+using u64 = unsigned long;
+static_assert(sizeof(i64) == 8, "colwarp needs an LP64 platform");
+
+template <class T>
+struct span {
+  T* data = nullptr;
+  i64 size = 0;
+
+  COLWARP_DEVICE T& operator[](i64 index) const { return data[index]; }
+  COLWARP_DEVICE span slice(i64 first, i64 count) const { return {data + first, count}; }
+};
+
+// Room for N values that runs no constructor, for registers and shared memory.
+template <class T, int N>
+struct uninitialized {
+  union {
+    T values[N];
+  };
+
+  COLWARP_DEVICE uninitialized() {}  // NOLINT(modernize-use-equals-default): that would construct the values
+  COLWARP_DEVICE T& operator[](int index) { return values[index]; }
+  COLWARP_DEVICE const T& operator[](int index) const { return values[index]; }
+};
+
+// The widest load and store.
+struct alignas(16) bytes16 {
+  u64 low, high;
+};
+
+namespace detail {
+
+template <class T, class U>
+inline constexpr bool is_same = false;
+template <class T>
+inline constexpr bool is_same<T, T> = true;
+
+template <class T>
+T declared();
+
+template <class T>
+COLWARP_DEVICE constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+COLWARP_DEVICE constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+COLWARP_DEVICE constexpr T clamp(T value, T lowest, T highest) {
+  return min(max(value, lowest), highest);
+}
+
+COLWARP_DEVICE constexpr i64 divide_up(i64 value, i64 divisor) { return (value + divisor - 1) / divisor; }
+COLWARP_DEVICE constexpr i64 round_up(i64 value, i64 multiple) { return divide_up(value, multiple) * multiple; }
+
+template <class To, class From>
+COLWARP_DEVICE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  uninitialized<To, 1> to;
+  __builtin_memcpy(static_cast<void*>(to.values), &from, sizeof(To));
+  return to[0];
+}
+
+COLWARP_DEVICE u64 address_of(const void* pointer) { return reinterpret_cast<u64>(pointer); }
+
+}  // namespace detail
+}  // namespace colwarp
