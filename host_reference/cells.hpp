@@ -1,0 +1,45 @@
+// Reading, comparing and writing one row at a time.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "colwarp/colwarp.hpp"
+
+namespace colwarp::detail::reference {
+
+// Holds every value of every ordered type exactly, so that one loop serves them all.
+using number = long double;
+static_assert(std::numeric_limits<number>::digits >= 64);
+
+// Nothing for a null.
+using cell = std::optional<number>;
+
+bool is_valid(const column& values, std::int64_t row);
+bool has_bitmap(const column& values);
+// A row's stored bits, zero-extended.
+std::uint64_t bits_at(const column& values, std::int64_t row);
+number number_of(const data_type& type, std::uint64_t bits);
+cell cell_at(const column& values, std::int64_t row, bool nan_as_null = false);
+// Whether the row counts as a value. It may be of any type.
+bool is_present(const column& values, std::int64_t row, bool nan_as_null);
+
+// The total order: NaN is last, and the zeros are equal.
+bool is_less(number a, number b);
+bool comes_before(const cell& a, const cell& b, ordering order);
+// Whether `candidate` replaces `best`, which is from an earlier row, as the answer of min to argmax.
+bool replaces(agg aggregate, number candidate, number best);
+// The bits that the aggregate reports for a row that it picked: min and max have one NaN.
+std::uint64_t picked_bits(const column& values, std::int64_t row, agg aggregate);
+
+// Whether a column of 64-bit integers or times can hold the total.
+bool fits(const data_type& type, number total);
+
+// These mark the row as valid, where there is a bitmap.
+void write_bytes(const column& destination, std::int64_t row, const void* bytes);
+void write_bits(const column& destination, std::int64_t row, std::uint64_t bits);
+// Writes zero under a null.
+void copy_row(const column& source, std::int64_t from, const column& destination, std::int64_t to);
+
+}  // namespace colwarp::detail::reference
