@@ -1,0 +1,20 @@
+# Finds HIP as Debian and Ubuntu package it, spread over the system folders, and sets CMAKE_HIP_COMPILER.
+file(GLOB device_library_folders /usr/lib/*/amdgcn/bitcode /usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode)
+find_path(COLWARP_HIP_DEVICE_LIBRARIES ocml.bc PATHS ${device_library_folders} NO_DEFAULT_PATH)
+find_library(COLWARP_HIP_RUNTIME amdhip64)
+if(NOT COLWARP_HIP_DEVICE_LIBRARIES OR NOT COLWARP_HIP_RUNTIME)
+  return()
+endif()
+# The clang that hipcc calls is too old for the C++20 of the system's standard library.
+find_program(CMAKE_HIP_COMPILER clang++-19)
+string(APPEND CMAKE_HIP_FLAGS_INIT " --rocm-path=/usr --rocm-device-lib-path=${COLWARP_HIP_DEVICE_LIBRARIES}")
+
+# CMake looks for the runtime's package under <root>/lib/cmake, and so misses the multiarch folder.
+set(CMAKE_HIP_COMPILER_ROCM_ROOT ${PROJECT_BINARY_DIR}/rocm)
+file(CONFIGURE OUTPUT ${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib/cmake/hip-lang/hip-lang-config.cmake @ONLY CONTENT [[
+if(NOT TARGET hip-lang::device)
+  add_library(hip-lang::device INTERFACE IMPORTED)
+  target_link_libraries(hip-lang::device INTERFACE "@COLWARP_HIP_RUNTIME@")
+endif()
+set(_CMAKE_HIP_DEVICE_RUNTIME_TARGET hip-lang::device)
+]])
