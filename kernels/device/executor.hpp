@@ -28,6 +28,11 @@ concept executor = requires(E& device, void* memory, i64 bytes, typename E::even
   event.wait();
   device.wait();
 
+  // Order this stream after one of the runtime's own events, and one of its streams after this one.
+  device.wait_for_event(memory);
+  device.order_before(memory);
+  memory = device.stream();
+
   device.name();
   device.where();
   device.usage();
@@ -43,7 +48,9 @@ class buffer {
   buffer(E& device, i64 size)
       : values_{static_cast<T*>(device.allocate(bytes_of(size))), size},
         device_(&device),
-        free_([](void* owner, void* memory, i64 bytes) { static_cast<E*>(owner)->deallocate(memory, bytes); }) {}
+        free_([](void* owner, void* memory, i64 bytes) {
+          static_cast<E*>(owner)->deallocate(memory, bytes);
+        }) {}
 
   buffer(buffer&& other) noexcept { swap(other); }
   buffer& operator=(buffer&& other) noexcept {

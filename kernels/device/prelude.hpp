@@ -4,17 +4,18 @@
 // Every compiler for GPUs defines these two qualifiers as macros.
 #if defined(__host__) && defined(__device__)
 #define COLWARP_DEVICE __host__ __device__ inline __attribute__((always_inline))
-#define COLWARP_COLD __host__ __device__ inline __attribute__((noinline))
 #else
 #define COLWARP_DEVICE inline
-#define COLWARP_COLD inline __attribute__((noinline))
 #endif
 
-// Keeps a thread's arrays in registers. A host block's one thread holds a whole tile, which must stay a loop.
+// Unrolling keeps a thread's arrays in registers. A host block's one thread holds a whole tile, so it never
+// unrolls. COLWARP_LOOP keeps a long body from being repeated.
 #if defined(__launch_bounds__)
 #define COLWARP_UNROLL _Pragma("unroll")
+#define COLWARP_LOOP _Pragma("unroll 1")
 #else
 #define COLWARP_UNROLL
+#define COLWARP_LOOP
 #endif
 
 namespace colwarp {
@@ -81,7 +82,9 @@ COLWARP_DEVICE constexpr T clamp(T value, T lowest, T highest) {
 }
 
 COLWARP_DEVICE constexpr i64 divide_up(i64 value, i64 divisor) { return (value + divisor - 1) / divisor; }
-COLWARP_DEVICE constexpr i64 round_up(i64 value, i64 multiple) { return divide_up(value, multiple) * multiple; }
+COLWARP_DEVICE constexpr i64 round_up(i64 value, i64 multiple) {
+  return divide_up(value, multiple) * multiple;
+}
 
 template <class To, class From>
 COLWARP_DEVICE To bit_cast(const From& from) {

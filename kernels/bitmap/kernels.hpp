@@ -1,0 +1,128 @@
+#pragma once
+
+#include "kernels/collective/fault.hpp"
+#include "kernels/collective/number_format.hpp"
+#include "kernels/collective/scan.hpp"
+
+namespace colwarp::detail {
+
+// Step i writes byte i of a bitmap that starts `offset` bits into `to`, and keeps the bits around it.
+struct copy_bitmap_byte {
+  bitmap from;
+  u8* to;
+  i64 offset;  // under 8
+  i64 size;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 index) const {
+    const i64 first = index * 8 - offset;
+    if (first >= 0 && first + 8 <= size) {
+      to[index] = static_cast<u8>(from.run<8>(first));
+      return;
+    }
+    u32 byte = to[index];
+    for (i64 row = max(first, i64{0}); row < min(first + 8, size); ++row) {
+      byte = (byte & ~(1U << (row - first))) | u32{from[row]} << (row - first);
+    }
+    to[index] = static_cast<u8>(byte);
+  }
+};
+
+// Step i looks for a null in word i.
+struct find_null {
+  bitmap validity;
+  i64 size;
+  fault* found;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 index) const {
+    const u64 nulls = ~validity.word(index * 64, size);
+    const i64 row = index * 64 + block.count_ones(~nulls & (nulls - 1));
+    if (nulls != 0 && row < size) found->record(block, row);
+  }
+};
+
+struct mark_numbers {
+  integer_column stored;
+  ranking<u64> order;
+  u32* validity;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 row) const {
+    const i64 size = stored.rows.size;
+    write_bit(block, validity, row, size,
+              row < size && stored.rows.validity[row] && !order.is_nan(stored.stored(row)));
+  }
+};
+
+struct unpack_bit {
+  bitmap bits;
+  u8* bytes;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 row) const {
+    bytes[row] = bits[row] ? 1 : 0;
+  }
+};
+
+struct alignas(16) counted_word {
+  u64 bits;
+  i64 ones_before;
+};
+
+// Counts the set bits of any range in constant time. Without words, every bit is set.
+struct bit_counts {
+  const counted_word* words = nullptr;
+
+  template <block B>
+  COLWARP_DEVICE i64 within(B block, row_range rows) const {
+    if (words == nullptr) return rows.size();
+    const auto before = [&](u64 row) {
+      const counted_word word = words[row / 64];
+      return word.ones_before + block.count_ones(word.bits & ((u64{1} << (row % 64)) - 1));
+    };
+    return before(rows.end) - before(rows.begin);
+  }
+};
+
+// Builds bit_counts for the rows that are set in both bitmaps. The first pass fills in the bits and totals
+// each block's share of the words, and the second adds up.
+template <bool FirstPass>
+struct count_bits {
+  static constexpr launch_shape shape{.threads = 512, .items = 1};
+  template <block B>
+  using shared = per_warp<B, i64>;
+
+  bitmap first, second;
+  i64 size;
+  span<counted_word> words;
+  i64 share;
+  i64* share_totals;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, shared<B>& totals) const {
+    const row_range mine{block.index() * share, min((block.index() + 1) * share, words.size)};
+    i64 ones = 0;
+    if constexpr (FirstPass) {
+      for (i64 i = mine.begin + block.thread(); i < mine.end; i += B::threads) {
+        words[i].bits = first.word(i * 64, size) & second.word(i * 64, size);
+        ones += block.count_ones(words[i].bits);
+      }
+      ones = reduce_block(block, ones, plus<i64>{}, totals);
+      if (block.thread() == 0) share_totals[block.index()] = ones;
+    } else {
+      for (i64 i = block.thread(); i < block.index(); i += B::threads) ones += share_totals[i];
+      ones = scan_block(block, ones, plus<i64>{}, totals).total;
+      for (i64 step = mine.begin; step < mine.end; step += B::threads) {
+        const i64 i = step + block.thread();
+        block.sync();
+        const auto sums =
+            scan_block(block, i < mine.end ? block.count_ones(words[i].bits) : 0, plus<i64>{}, totals);
+        if (i < mine.end) words[i].ones_before = ones + sums.before;
+        ones += sums.total;
+      }
+    }
+  }
+};
+
+}  // namespace colwarp::detail

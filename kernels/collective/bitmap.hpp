@@ -1,0 +1,69 @@
+// Reading and writing Arrow bitmaps, least significant bit first.
+#pragma once
+
+#include "kernels/device/block.hpp"
+
+namespace colwarp {
+
+// A bitmap that may start mid-byte and end unpadded. Without bytes, every bit is set.
+struct bitmap {
+  const u8* bytes = nullptr;
+  i64 offset = 0;
+
+  COLWARP_DEVICE bool is_present() const { return bytes != nullptr; }
+  COLWARP_DEVICE bitmap from(i64 row) const { return {bytes, offset + row}; }
+
+  COLWARP_DEVICE bool operator[](i64 row) const {
+    const u64 bit = offset + row;
+    return bytes == nullptr || ((bytes[bit / 8] >> (bit % 8)) & 1) != 0;
+  }
+
+  // The N bits from `row` on, which must all exist, with junk above them.
+  template <int N>
+  COLWARP_DEVICE u32 run(i64 row) const {
+    static_assert(N <= 16);
+    if (bytes == nullptr) return ~u32{0};
+    const u64 bit = offset + row;
+    const u8* first = bytes + bit / 8;
+    const u32 shift = bit % 8;
+    u32 bits = first[0];
+    if (shift + N > 8) bits |= u32{first[1]} << 8;
+    if (shift + N > 16) bits |= u32{first[2]} << 16;
+    return bits >> shift;
+  }
+
+  // The 64 bits from `row` on, with zeros from `end` on.
+  COLWARP_DEVICE u64 word(i64 row, i64 end) const {
+    u64 bits = 0;
+    if (row + 64 <= end) {
+      COLWARP_UNROLL
+      for (int i = 0; i < 64; i += 16) bits |= u64{static_cast<u16>(run<16>(row + i))} << i;
+    } else {
+      for (int i = 0; row + i < end; ++i) bits |= u64{(*this)[row + i]} << i;
+    }
+    return bits;
+  }
+};
+
+namespace detail {
+
+// Bitmaps that kernels write start at bit 0 and are padded to this many words.
+COLWARP_DEVICE constexpr i64 bitmap_words(i64 rows) { return divide_up(rows, 32); }
+
+// Writes one bit for each lane. The whole warp calls it, with consecutive rows that start at a multiple of
+// its width, and each block writes whole words, in ascending order. Rows from `size` on are padding.
+template <block B>
+COLWARP_DEVICE void write_bit(B block, u32* words, i64 row, i64 size, bool bit) {
+  const u64 votes = block.ballot(bit && row < size);
+  if (row >= size) return;
+  u32& word = words[static_cast<u64>(row) / 32];
+  if constexpr (B::warp_width >= 32) {
+    if (block.lane() % 32 == 0) word = static_cast<u32>(votes >> block.lane());
+  } else if (block.lane() == 0) {
+    const int shift = static_cast<int>(row % 32);
+    word = (shift == 0 ? 0 : word) | static_cast<u32>(votes << shift);
+  }
+}
+
+}  // namespace detail
+}  // namespace colwarp

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernels/device/executor.hpp"
+
+namespace colwarp::detail {
+
+// Calls step(block, i) for every i below `size`, where the steps need no help from each other.
+template <class Step>
+struct each_index {
+  static constexpr launch_shape shape{.threads = 256, .items = 1};
+  template <block B>
+  using shared = no_storage;
+
+  i64 size;
+  Step step;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, no_storage&) const {
+    for (int i = block.thread(); i < B::tile; i += B::threads) {
+      const i64 index = block.index() * B::tile + i;
+      if (index < size) step(block, index);
+    }
+  }
+};
+
+template <executor E, class Step>
+void launch_each(E& device, i64 size, const Step& step) {
+  launch_over(device, each_index<Step>{size, step}, size);
+}
+
+// The same over the rows of a bitmap. Warps stay whole, for write_bit, so a step also sees rows past `size`.
+template <executor E, class Step>
+void launch_each_bit(E& device, i64 size, const Step& step) {
+  launch_each(device, round_up(size, 64), step);
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,54 @@
+// Binary searches. They stay inside their range whatever the predicate answers.
+#pragma once
+
+#include "kernels/device/prelude.hpp"
+
+namespace colwarp {
+
+// The default comparator.
+struct ascending {
+  template <class T>
+  COLWARP_DEVICE bool operator()(const T& a, const T& b) const {
+    return a < b;
+  }
+};
+
+namespace detail {
+
+// The first index in [begin, end) that is not `is_before`, or `end`.
+template <class Index, class IsBefore>
+COLWARP_DEVICE Index partition_point(Index begin, Index end, IsBefore is_before) {
+  while (begin < end) {
+    const Index middle = begin + ((end - begin) >> 1);
+    if (is_before(middle)) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+// How many of the first `diagonal` merged keys come from the left. Equal keys keep left before right.
+template <class Index, class Keys, class Less>
+COLWARP_DEVICE Index merge_path(const Keys& left, Index left_size, const Keys& right, Index right_size,
+                                Index diagonal, const Less& less) {
+  return partition_point(max(diagonal - right_size, Index{0}), min(diagonal, left_size),
+                         [&](Index i) { return !less(right[diagonal - 1 - i], left[i]); });
+}
+
+// N searches of the same keys in step, so that their loads overlap. is_before(key, n) belongs to search n.
+template <int N, class Index, class T, class IsBefore>
+COLWARP_DEVICE void partition_points(const T* keys, Index size, IsBefore is_before, Index (&points)[N]) {
+  COLWARP_UNROLL
+  for (int n = 0; n < N; ++n) points[n] = 0;
+  for (Index open = size + 1; open > 1;) {
+    const Index half = open >> 1;
+    open -= half;
+    COLWARP_UNROLL
+    for (int n = 0; n < N; ++n) points[n] += is_before(keys[points[n] + half - 1], n) ? half : 0;
+  }
+}
+
+}  // namespace detail
+}  // namespace colwarp

@@ -1,0 +1,153 @@
+#pragma once
+
+#include "kernels/collective/partition_point.hpp"
+#include "kernels/device/block.hpp"
+
+namespace colwarp::detail {
+
+// Items are odd, which spares bank conflicts.
+constexpr launch_shape merge_shape(u64 key_bytes, bool carries) {
+  if (key_bytes <= 4) return {.threads = 256, .items = carries ? 15 : 23};
+  if (key_bytes <= 8) return {.threads = 256, .items = carries ? 11 : 15};
+  return {.threads = 256, .items = key_bytes <= 16 ? 7 : 3};
+}
+// Larger records are compared where they lie, and moved once.
+inline constexpr u64 largest_staged_key = 48;
+
+// Where the rows of one tile of the result come from.
+struct merged_tile {
+  i64 first = 0;  // in the result
+  int size = 0;
+  i64 left_first = 0;
+  int left_size = 0;
+  const u16* places = nullptr;  // of each merged row, counted through the tile's left rows and then its right
+
+  COLWARP_DEVICE i64 right_first() const { return first - left_first; }
+
+  struct source {
+    bool is_left;
+    i64 row;
+  };
+  COLWARP_DEVICE source source_of(int index) const {
+    const int place = places[index];
+    return place < left_size ? source{true, left_first + place}
+                             : source{false, right_first() + (place - left_size)};
+  }
+};
+
+struct carry_nothing {};
+
+// Keys are a span, or anything else with `size` and an operator[] that makes a key.
+template <class Keys, class Less>
+struct cut_tile {
+  Keys left, right;
+  Less less;
+  i64 tile;
+  i64* cuts;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 index) const {
+    cuts[index] =
+        merge_path(left, left.size, right, right.size, min(index * tile, left.size + right.size), less);
+  }
+};
+
+// One block writes one tile of the result. Equal keys keep left before right.
+template <class Key, class Keys, class Less, class Carry>
+struct merge_tiles {
+  static constexpr bool carries = !is_same<Carry, carry_nothing>;
+  static constexpr bool writes_keys = is_same<Keys, span<const Key>>;
+  static constexpr launch_shape shape = merge_shape(sizeof(Key), carries);
+
+  template <block B>
+  struct shared {
+    uninitialized<Key, B::tile + 1> keys;  // a merge reads one key ahead
+    u16 places[carries ? B::tile : 1];
+  };
+
+  Keys left, right;
+  Less less;
+  const i64* cuts;  // left rows before each tile
+  Key* out;         // may be null
+  Carry carry;      // moves whatever goes with the keys
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
+    const merged_tile tile = locate(block, storage.places);
+    stage(block, storage.keys.values, left, tile.left_first, tile.left_size);
+    stage(block, storage.keys.values + tile.left_size, right, tile.right_first(), tile.size - tile.left_size);
+    block.sync_staged();
+
+    const auto mine = merge_mine(block, tile, storage);
+    block.sync();
+    if constexpr (writes_keys) {
+      if (out != nullptr) store(block, mine, tile, storage.keys.values);
+    }
+    if constexpr (carries) carry(block, tile);
+  }
+
+ private:
+  template <block B>
+  COLWARP_DEVICE merged_tile locate(B block, const u16* places) const {
+    const i64 first = block.index() * B::tile;
+    const i64 size = min<i64>(B::tile, left.size + right.size - first);
+    const i64 cut = cuts[block.index()];
+    // Unsorted input can put the cuts in any order.
+    const i64 left_size = clamp(cuts[block.index() + 1] - cut, i64{0}, size);
+    return {first, static_cast<int>(size), cut, static_cast<int>(left_size), places};
+  }
+
+  template <block B>
+  COLWARP_DEVICE static void stage(B block, Key* to, const Keys& from, i64 first, int count) {
+    if constexpr (writes_keys) {
+      block.stage(to, from.data + first, count);
+    } else {
+      for (int i = block.thread(); i < count; i += B::threads) to[i] = from[first + i];
+    }
+  }
+
+  template <block B>
+  COLWARP_DEVICE uninitialized<Key, B::items> merge_mine(B block, const merged_tile& tile,
+                                                         shared<B>& storage) const {
+    const Key* keys = storage.keys.values;
+    const int first = min(block.thread() * B::items, tile.size);
+    int a = merge_path(keys, tile.left_size, keys + tile.left_size, tile.size - tile.left_size, first, less);
+    int b = tile.left_size + first - a;
+    Key left_key = keys[a];
+    Key right_key = keys[b];
+
+    uninitialized<Key, B::items> mine;
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) {
+      const bool takes_right = b < tile.size && (a >= tile.left_size || less(right_key, left_key));
+      const int place = takes_right ? b : a;
+      mine[i] = takes_right ? right_key : left_key;
+      if constexpr (carries) storage.places[block.thread() * B::items + i] = static_cast<u16>(place);
+      const Key next = keys[place + 1];
+      if (takes_right) {
+        right_key = next;
+        ++b;
+      } else {
+        left_key = next;
+        ++a;
+      }
+    }
+    return mine;
+  }
+
+  // Through shared storage, so that neighbouring threads write neighbouring keys.
+  template <block B>
+  COLWARP_DEVICE void store(B block, const uninitialized<Key, B::items>& mine, const merged_tile& tile,
+                            Key* exchange) const {
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) exchange[block.thread() * B::items + i] = mine[i];
+    block.sync();
+    Key* to = out + tile.first + block.thread();
+    COLWARP_UNROLL
+    for (int i = 0; i < B::tile; i += B::threads) {
+      if (i + block.thread() < tile.size) to[i] = exchange[i + block.thread()];
+    }
+  }
+};
+
+}  // namespace colwarp::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "kernels/collective/each_index.hpp"
+#include "kernels/merge/carry.hpp"
+#include "kernels/merge/keys.hpp"
+
+namespace colwarp::detail {
+
+template <class Key, executor E, class Keys, class Less, class Carry>
+void merge_keys(E& device, const Keys& left, const Keys& right, const Less& less, Key* out,
+                const Carry& carry) {
+  using kernel = merge_tiles<Key, Keys, Less, Carry>;
+  constexpr i64 tile = kernel::shape.tile();
+  const i64 tiles = divide_up(left.size + right.size, tile);
+  if (tiles == 0) return;
+  const buffer<i64> cuts(device, tiles + 1);
+  launch_each(device, cuts.size(), cut_tile<Keys, Less>{left, right, less, tile, cuts.data()});
+  device.launch(kernel{left, right, less, cuts.data(), out, carry}, tiles);
+}
+
+template <class T>
+carried_column carry_array(span<const T> left, span<const T> right, T* out) {
+  return {{.values = left.data, .size = left.size},
+          {.values = right.data, .size = right.size},
+          sizeof(T),
+          false,
+          out};
+}
+
+// Merges records of any size. `out` may be null, and `carry` may use its first column only.
+template <executor E, class T, class Less, class Carry>
+void merge_records(E& device, span<const T> left, span<const T> right, const Less& less, T* out,
+                   const Carry& carry) {
+  if constexpr (sizeof(T) <= largest_staged_key) {
+    merge_keys<T>(device, left, right, less, out, carry);
+  } else {
+    carry_columns with_keys;
+    if constexpr (is_same<Carry, carry_columns>) with_keys = carry;
+    with_keys.columns[1] = carry_array(left, right, out);
+    merge_keys<const T*>(device, record_addresses<T>{left.data, left.size},
+                         record_addresses<T>{right.data, right.size}, less_by_address<Less>{less}, nullptr,
+                         with_keys);
+  }
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,92 @@
+// The built-in aggregators. Float sums that must be exact are in exact_sum.hpp.
+#pragma once
+
+#include "kernels/collective/aggregator.hpp"
+#include "kernels/collective/number_format.hpp"
+
+namespace colwarp::detail {
+
+template <class T>
+struct integer_sum {
+  static constexpr bool commutes = true;
+  integer_reader<T> read;
+
+  COLWARP_DEVICE wide_integer identity() const { return {}; }
+  COLWARP_DEVICE wide_integer lift(T value) const { return read(value); }
+  COLWARP_DEVICE wide_integer combine(wide_integer a, wide_integer b) const { return a + b; }
+};
+
+struct candidate {
+  u64 rank;
+  i64 turn;  // the row, or its complement where later rows win
+  u64 bits;
+};
+
+// Chooses the row with the lowest rank, and of those the earliest or the latest: min to argmax.
+struct pick {
+  static constexpr bool commutes = true;
+  ranking<u64> order;
+  bool compares_values;
+  bool prefers_later;
+
+  COLWARP_DEVICE candidate identity() const { return {~u64{0}, ~u64{0} >> 1, 0}; }
+  template <class T>
+  COLWARP_DEVICE candidate lift(T value, i64 row) const {
+    const u64 bits = stored_bits(value);
+    return {compares_values ? order.rank(bits) : 0, prefers_later ? ~row : row, bits};
+  }
+  COLWARP_DEVICE candidate combine(const candidate& a, const candidate& b) const {
+    return b.rank < a.rank || (b.rank == a.rank && b.turn < a.turn) ? b : a;
+  }
+  COLWARP_DEVICE i64 row_of(const candidate& chosen) const {
+    return prefers_later ? ~chosen.turn : chosen.turn;
+  }
+};
+
+// The mean is kept as a difference from one of the values, so that a small spread on a high level loses no
+// digits.
+struct moments {
+  double count = 0;
+  double pivot = 0;
+  double mean_from_pivot = 0;
+  double squared_deviations = 0;
+
+  COLWARP_DEVICE static moments of(double value) {
+    // NOLINTNEXTLINE(misc-redundant-expression): NaN unless the value is finite
+    return {1, value, 0, value - value};
+  }
+
+  // A 64-bit integer is the nearest double plus a remainder.
+  COLWARP_DEVICE static moments of(wide_integer value) {
+    const double upper =
+        static_cast<double>(value.high * (i64{1} << 32) + static_cast<i64>(value.low >> 32)) * 0x1p32;
+    const auto lower = static_cast<double>(static_cast<u32>(value.low));
+    const double nearest = upper + lower;
+    return {1, nearest, (upper - nearest) + lower, 0};
+  }
+
+  COLWARP_DEVICE friend moments operator+(const moments& a, const moments& b) {
+    if (a.count == 0) return b;
+    if (b.count == 0) return a;
+    const double count = a.count + b.count;
+    const double distance = (b.pivot - a.pivot) + (b.mean_from_pivot - a.mean_from_pivot);
+    const double shift = distance * (b.count / count);
+    return {count, a.pivot, a.mean_from_pivot + shift,
+            a.squared_deviations + b.squared_deviations + distance * shift * a.count};
+  }
+};
+
+template <class Reader>
+struct spread {
+  static constexpr bool commutes = true;
+  Reader read;
+
+  COLWARP_DEVICE moments identity() const { return {}; }
+  template <class T>
+  COLWARP_DEVICE moments lift(T value) const {
+    return moments::of(read(value));
+  }
+  COLWARP_DEVICE moments combine(const moments& a, const moments& b) const { return a + b; }
+};
+
+}  // namespace colwarp::detail

@@ -1,0 +1,111 @@
+// Adding floats with no rounding. A thread keeps its total in two doubles, and whatever they cannot hold goes
+// to a fixed-point number in shared storage that spans the whole range of float64.
+#pragma once
+
+#include "kernels/device/block.hpp"
+
+namespace colwarp::detail {
+
+// Digits in base 2^32, from 2^-1074 up, with their carries not yet made, and then four counters.
+// Two of these add up word by word.
+struct exact_total {
+  static constexpr int digits = 68;
+  static constexpr int nans = digits;
+  static constexpr int positive_infinities = digits + 1;
+  static constexpr int negative_infinities = digits + 2;
+  static constexpr int count = digits + 3;
+  static constexpr int size = digits + 4;
+
+  i64 words[size];
+};
+
+// Only 32-bit atomics are fast in shared storage, so digits are full words whose carries ripple upwards.
+// Positive and negative values have their own, which keeps ripples short, and so has each lane, which spares
+// bank conflicts.
+template <block B>
+class shared_exact_total {
+ public:
+  COLWARP_DEVICE void clear(B block) {
+    for (int i = block.thread(); i < 2 * side_words; i += B::threads) words_[i] = 0;
+  }
+
+  COLWARP_DEVICE void add_to_counter(B block, int counter, u32 amount) {
+    block.atomic_add(word(block, false, counter), amount, scope::block);
+  }
+
+  COLWARP_DEVICE void add(B block, double value) {
+    const u64 bits = bit_cast<u64>(value);
+    const bool negative = bits >> 63 != 0;
+    const int exponent = static_cast<int>(bits >> 52) & 0x7ff;
+    const u64 fraction = bits & ((u64{1} << 52) - 1);
+    if (exponent == 0x7ff) {
+      const int infinities = negative ? exact_total::negative_infinities : exact_total::positive_infinities;
+      return add_to_counter(block, fraction != 0 ? exact_total::nans : infinities, 1);
+    }
+    const u64 mantissa = exponent == 0 ? fraction : fraction | u64{1} << 52;
+    const u32 position = max(exponent, 1) - 1;
+    u32* digit = word(block, negative, static_cast<int>(position / 32));
+
+    const u32 lowest = static_cast<u32>(mantissa) << (position % 32);
+    u64 rest = mantissa >> (32 - position % 32);
+    rest += (u64{block.atomic_add(digit, lowest, scope::block)} + lowest) >> 32;
+    while (rest != 0) {
+      digit += copies;
+      rest = (rest + block.atomic_add(digit, static_cast<u32>(rest), scope::block)) >> 32;
+    }
+  }
+
+  COLWARP_DEVICE void write(B block, exact_total& total) const {
+    for (int index = block.thread(); index < exact_total::size; index += B::threads) {
+      i64 sum = 0;
+      COLWARP_UNROLL
+      for (int i = 0; i < copies; ++i) {
+        const int at = index * copies + (index + i) % copies;  // staggered, for the banks
+        sum += i64{words_[at]} - i64{words_[side_words + at]};
+      }
+      total.words[index] = sum;
+    }
+  }
+
+ private:
+  static constexpr int copies = min(B::warp_width, 32);
+  static constexpr int side_words = exact_total::size * copies;
+
+  COLWARP_DEVICE u32* word(B block, bool negative, int index) {
+    return words_ + (negative ? side_words : 0) + index * copies + block.lane() % copies;
+  }
+
+  u32 words_[2 * side_words];
+};
+
+struct rounded_sum {
+  double sum;
+  double error;  // exactly what the rounding lost; not finite if the sum is not
+};
+
+COLWARP_DEVICE rounded_sum two_sum(double a, double b) {
+  const double sum = a + b;
+  const double from_b = sum - a;
+  return {sum, (a - (sum - from_b)) + (b - from_b)};
+}
+
+struct double_pair_total {
+  double high = 0;
+  double low = 0;
+
+  // Returns the part that does not fit, which is nearly always 0.
+  COLWARP_DEVICE double add(double value) {
+    const rounded_sum first = two_sum(high, value);
+    if (first.error == 0) {
+      high = first.sum;
+      return 0;
+    }
+    if (!(first.error * 0 == 0)) return value;
+    const rounded_sum second = two_sum(low, first.error);
+    high = first.sum;
+    low = second.sum;
+    return second.error;
+  }
+};
+
+}  // namespace colwarp::detail

@@ -1,0 +1,120 @@
+#pragma once
+
+#include "kernels/collective/number_format.hpp"
+#include "kernels/collective/reduce.hpp"
+#include "kernels/reduce/exact_sum.hpp"
+
+namespace colwarp::detail {
+
+inline constexpr launch_shape reduce_shape{.threads = 512, .items = 16, .min_resident = 2};
+
+// A batch that one block reduces, and where its partial result goes.
+struct batch {
+  column_view rows;
+  void* partial;
+};
+
+// The work of each block: a batch from a list, or else an equal share of one column.
+struct pieces {
+  const batch* list = nullptr;
+  batch whole = {};
+  i64 share = 0;
+
+  template <class Partial>
+  struct piece {
+    column_view rows;
+    row_range range;
+    Partial* partial;
+  };
+
+  template <class Partial>
+  COLWARP_DEVICE piece<Partial> get(i64 index) const {
+    if (list != nullptr) {
+      const batch listed = list[index];
+      return {listed.rows, {0, listed.rows.size}, static_cast<Partial*>(listed.partial)};
+    }
+    const row_range range{index * share, min((index + 1) * share, whole.rows.size)};
+    return {whole.rows, range, static_cast<Partial*>(whole.partial) + index};
+  }
+};
+
+template <class T, class A>
+struct fold_pieces {
+  using partial = state_of<A>;
+  static constexpr launch_shape shape = sizeof(partial) <= 64 ? reduce_shape : launch_shape{128, 64};
+  template <block B>
+  using shared = per_warp<B, partial>;
+
+  A fold;
+  pieces work = {};
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, shared<B>& totals) const {
+    const auto mine = work.get<partial>(block.index());
+    const partial total = fold_rows<T>(block, mine.rows, mine.range, fold, totals);
+    if (block.thread() == 0) *mine.partial = total;
+  }
+};
+
+template <class A>
+struct finish_total {
+  A fold;
+  const counted<state_of<A>>* total;
+  result_of<A>* out;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64) const {
+    *out = finish(fold, total->state, total->count);
+  }
+};
+
+template <class U>
+struct sum_pieces_exactly {
+  using partial = exact_total;
+  static constexpr launch_shape shape = reduce_shape;
+  template <block B>
+  using shared = shared_exact_total<B>;
+
+  float_reader<U> read;
+  pieces work = {};
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, shared<B>& total) const {
+    const auto mine = work.get<partial>(block.index());
+    total.clear(block);
+    block.sync();
+
+    double_pair_total held;
+    u32 count = 0;
+    for_each_valid<U>(block, mine.rows.slice(mine.range), [&](U bits, i64) {
+      ++count;
+      const double rest = held.add(read(bits));
+      if (rest != 0) total.add(block, rest);
+    });
+    total.add(block, held.high);
+    if (held.low != 0) total.add(block, held.low);
+    total.add_to_counter(block, exact_total::count, count);
+    block.sync();
+    total.write(block, *mine.partial);
+  }
+};
+
+// One block adds up one word of every partial.
+struct add_exact_totals {
+  static constexpr launch_shape shape{.threads = 256, .items = 1};
+  template <block B>
+  using shared = per_warp<B, i64>;
+
+  span<const exact_total> partials;
+  exact_total* out;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, shared<B>& totals) const {
+    i64 sum = 0;
+    for (i64 i = block.thread(); i < partials.size; i += B::threads) sum += partials[i].words[block.index()];
+    sum = reduce_block(block, sum, plus<i64>{}, totals);
+    if (block.thread() == 0) out->words[block.index()] = sum;
+  }
+};
+
+}  // namespace colwarp::detail

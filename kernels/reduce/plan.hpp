@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kernels/device/executor.hpp"
+#include "kernels/reduce/kernels.hpp"
+
+namespace colwarp::detail {
+
+template <executor E, class T, class A>
+void combine_partials(E& device, const fold_pieces<T, A>& kernel, const buffer<state_of<A>>& partials,
+                      state_of<A>* out) {
+  const batch all{{.values = partials.data(), .size = partials.size()}, out};
+  device.launch(
+      fold_pieces<state_of<A>, over_states<A>>{{kernel.fold}, {.whole = all, .share = partials.size()}}, 1);
+}
+
+template <executor E, class U>
+void combine_partials(E& device, const sum_pieces_exactly<U>&, const buffer<exact_total>& partials,
+                      exact_total* out) {
+  device.launch(add_exact_totals{{partials.data(), partials.size()}, out}, exact_total::size);
+}
+
+// Reduces a column to one partial result. The split depends only on the length and the device.
+template <executor E, class Kernel>
+void reduce_column(E& device, Kernel kernel, const column_view& rows, typename Kernel::partial* out) {
+  constexpr i64 tile = Kernel::shape.tile();
+  constexpr i64 most_rows = i64{1} << 31;  // a block counts in 32 bits
+  constexpr i64 least_rows = 2 * tile;     // below this, a second launch costs more than it saves
+  if (rows.size <= least_rows) {
+    kernel.work = {.whole = {rows, out}, .share = least_rows};
+    return device.launch(kernel, 1);
+  }
+  const i64 share =
+      min(round_up(divide_up(rows.size, device.template resident_blocks<Kernel>()), tile), most_rows);
+  const buffer<typename Kernel::partial> partials(device, divide_up(rows.size, share));
+  kernel.work = {.whole = {rows, partials.data()}, .share = share};
+  device.launch(kernel, partials.size());
+  combine_partials(device, kernel, partials, out);
+}
+
+// Reduces many small batches in one launch, each to its own partial result.
+template <executor E, class Kernel>
+void reduce_batches(E& device, Kernel kernel, span<const batch> batches) {
+  kernel.work = {.list = batches.data};
+  device.launch(kernel, batches.size);
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,47 @@
+// The built-in window aggregators. Counts come from the validity bitmap, so no state carries one.
+#pragma once
+
+#include "kernels/reduce/aggregators.hpp"
+
+namespace colwarp::detail {
+
+template <class U>
+struct window_float_sum {
+  static constexpr bool commutes = true;
+  float_reader<U> read;
+  bool is_mean;
+
+  COLWARP_DEVICE double identity() const { return 0; }
+  COLWARP_DEVICE double lift(U bits) const { return read(bits); }
+  COLWARP_DEVICE double combine(double a, double b) const { return a + b; }
+  COLWARP_DEVICE double finish(double sum, i64 count) const {
+    return is_mean ? sum / static_cast<double>(count) : sum;
+  }
+};
+
+// The result is the bits of a 64-bit integer, or of a double for a mean.
+template <class U>
+struct window_integer_sum : integer_sum<U> {
+  bool is_mean;
+
+  COLWARP_DEVICE bool overflows_result(wide_integer sum) const {
+    return !is_mean && !sum.fits(this->read.sign != 0);
+  }
+  COLWARP_DEVICE u64 finish(wide_integer sum, i64 count) const {
+    return is_mean ? bit_cast<u64>(sum.to_double() / static_cast<double>(count)) : sum.low;
+  }
+};
+
+// Min, or with a descending order max.
+template <class U>
+struct window_extreme {
+  static constexpr bool commutes = true;
+  ranking<U> order;
+
+  COLWARP_DEVICE U identity() const { return static_cast<U>(~U{0}); }
+  COLWARP_DEVICE U lift(U bits) const { return order.rank(bits); }
+  COLWARP_DEVICE U combine(U a, U b) const { return min(a, b); }
+  COLWARP_DEVICE U finish(U rank) const { return order.value_of(rank); }
+};
+
+}  // namespace colwarp::detail

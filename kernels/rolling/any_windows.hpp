@@ -1,0 +1,117 @@
+// Windows with bounds of their own, one thread to a row.
+#pragma once
+
+#include "kernels/rolling/frame.hpp"
+#include "kernels/rolling/range_tree.hpp"
+
+namespace colwarp {
+
+// The rows of one window, as a whole-window function sees them.
+template <class T>
+struct window_view {
+  const T* values;
+  bitmap validity;
+  i64 size;
+  i64 count;  // of non-null rows
+
+  COLWARP_DEVICE const T& operator[](i64 index) const { return values[index]; }
+  COLWARP_DEVICE bool is_valid(i64 index) const { return validity[index]; }
+};
+
+namespace detail {
+
+// Gives each row `compute(block, row, its window, the window's non-null count)`.
+template <class Result, class Compute>
+struct each_window {
+  window_frame frame;
+  bit_counts valid;
+  window_output<Result> out;
+  Compute compute;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 row) const {
+    const row_range window = row < frame.size ? frame.rows_of(row) : row_range{};
+    const i64 count = valid.within(block, window);
+    out.write(block, row, frame.size, count >= frame.min_periods,
+              [&] { return compute(block, out, row, window, count); });
+  }
+};
+
+// The leaves of the tree are the totals of this many rows, which keeps it under half a state a row.
+inline constexpr int leaf_rows = 8;
+
+template <class T, class A>
+struct fold_leaf {
+  column_view rows;
+  range_tree<A> tree;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 leaf) const {
+    tree.totals[leaf] = fold_serially<T>(rows, {leaf * leaf_rows, (leaf + 1) * leaf_rows}, tree.fold);
+  }
+};
+
+template <class T, class A>
+struct fold_window {
+  column_view rows;
+  range_tree<A> tree;
+
+  template <block B>
+  COLWARP_DEVICE result_of<A> operator()(B block, const window_output<result_of<A>>& out, i64 row,
+                                         row_range window, i64 count) const {
+    const A& fold = tree.fold;
+    const i64 head_end = min(round_up(window.begin, leaf_rows), window.end);
+    const i64 tail_begin = max(window.end / leaf_rows * leaf_rows, head_end);
+    const auto head = fold_serially<T>(rows, {window.begin, head_end}, fold);
+    const auto middle = tree.fold_leaves({head_end / leaf_rows, tail_begin / leaf_rows});
+    const auto tail = fold_serially<T>(rows, {tail_begin, window.end}, fold);
+    return out.finish_checked(block, row, fold, fold.combine(fold.combine(head, middle), tail), count);
+  }
+};
+
+template <class T, class Function>
+struct call_on_window {
+  column_view rows;
+  Function function;
+
+  template <block B, class Output>
+  COLWARP_DEVICE auto operator()(B, const Output&, i64, row_range window, i64 count) const {
+    return function(window_view<T>{rows.data<T>() + window.begin, rows.validity.from(window.begin),
+                                   window.size(), count});
+  }
+};
+
+// The number of set bits in the window, or for a mean the bits of their share of its values.
+struct count_in_window {
+  bit_counts ones;
+  bool is_mean;
+
+  template <block B>
+  COLWARP_DEVICE u64 operator()(B block, const window_output<u64>&, i64, row_range window, i64 count) const {
+    const i64 found = ones.within(block, window);
+    return is_mean ? bit_cast<u64>(static_cast<double>(found) / static_cast<double>(count)) : found;
+  }
+};
+
+// The min or max of booleans.
+struct test_window {
+  window_frame frame;
+  bit_counts valid;
+  bit_counts ones;
+  bool needs_all;
+  u32* values;
+  u32* validity;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 row) const {
+    const row_range window = row < frame.size ? frame.rows_of(row) : row_range{};
+    const i64 count = valid.within(block, window);
+    const bool is_valid = count >= frame.min_periods;
+    write_bit(block, values, row, frame.size,
+              is_valid && ones.within(block, window) >= (needs_all ? count : 1));
+    if (validity != nullptr) write_bit(block, validity, row, frame.size, is_valid);
+  }
+};
+
+}  // namespace detail
+}  // namespace colwarp

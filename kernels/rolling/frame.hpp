@@ -1,0 +1,55 @@
+// Which rows a window holds, and how its result is written.
+#pragma once
+
+#include "kernels/bitmap/kernels.hpp"
+
+namespace colwarp::detail {
+
+// Row i sees rows (i - preceding, i + following] of `size`. A fixed bound is a column with no values.
+struct window_frame {
+  integer_column preceding;
+  integer_column following;
+  i64 size;
+  i64 min_periods;
+
+  COLWARP_DEVICE bool is_fixed() const {
+    return preceding.rows.values == nullptr && following.rows.values == nullptr;
+  }
+
+  // The window's ends relative to its row. Bounds past the whole column saturate.
+  COLWARP_DEVICE row_range offsets(i64 row) const {
+    return {1 - clamp(preceding[row], -size, size), 1 + clamp(following[row], -size, size)};
+  }
+
+  COLWARP_DEVICE row_range clamped(i64 row, row_range relative) const {
+    const i64 begin = clamp(row + relative.begin, i64{0}, size);
+    return {begin, clamp(row + relative.end, begin, size)};
+  }
+
+  COLWARP_DEVICE row_range rows_of(i64 row) const { return clamped(row, offsets(row)); }
+};
+
+template <class Result>
+struct window_output {
+  Result* values;
+  u32* validity;    // none where no result can be null
+  fault* overflow;  // for aggregators that have `overflows_result`
+
+  // Called like write_bit. Only a valid row calls `compute`.
+  template <block B, class Compute>
+  COLWARP_DEVICE void write(B block, i64 row, i64 size, bool is_valid, Compute compute) const {
+    if (row < size) values[row] = is_valid ? compute() : Result{};
+    if (validity != nullptr) write_bit(block, validity, row, size, is_valid);
+  }
+
+  template <block B, class A>
+  COLWARP_DEVICE Result finish_checked(B block, i64 row, const A& fold, const state_of<A>& state,
+                                       i64 count) const {
+    if constexpr (requires { fold.overflows_result(state); }) {
+      if (fold.overflows_result(state)) overflow->record(block, row);
+    }
+    return finish(fold, state, count);
+  }
+};
+
+}  // namespace colwarp::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "kernels/bitmap/plan.hpp"
+#include "kernels/rolling/any_windows.hpp"
+#include "kernels/rolling/fixed_windows.hpp"
+
+namespace colwarp::detail {
+
+template <class A>
+class range_tree_buffer {
+ public:
+  template <executor E>
+  range_tree_buffer(E& device, const A& fold, i64 leaves)
+      : states_(device, 3 * range_tree<A>::node_count(leaves)),
+        tree_{fold, leaves, states_.data(), states_.data() + states_.size() / 3,
+              states_.data() + states_.size() / 3 * 2} {}
+
+  const range_tree<A>& tree() const { return tree_; }
+
+  // Once the leaves are in tree().totals.
+  template <executor E>
+  void build_levels(E& device) const {
+    for (row_range level{0, tree_.leaves}; level.size() > tree_.group;) {
+      const i64 groups = divide_up(level.size(), tree_.group);
+      launch_each(device, groups, scan_tree_group<A>{tree_, level});
+      level = {level.end, level.end + groups};
+    }
+  }
+
+ private:
+  buffer<state_of<A>> states_;
+  range_tree<A> tree_;
+};
+
+// The total of the `gap` rows from first_row + i * stretch_rows on, for each i below `count`.
+template <class T, executor E, class A>
+buffer<state_of<A>> fold_gaps(E& device, const column_view& rows, const A& fold, i64 first_row,
+                              i64 stretch_rows, i64 gap, i64 count) {
+  if (gap == 0) return {};
+  const i64 whole = gap / stretch_rows;
+  const range_tree_buffer<A> stretches(device, fold, count + whole);
+  const buffer<state_of<A>> heads(device, count + whole);
+  buffer<state_of<A>> totals(device, count);
+  device.launch(fold_stretches<T, A>{rows, fold, first_row, stretch_rows, gap % stretch_rows, heads.data(),
+                                     stretches.tree().totals},
+                count + whole);
+  stretches.build_levels(device);
+  launch_each(device, count, fold_gap<A>{stretches.tree(), heads.data(), whole, totals.data()});
+  return totals;
+}
+
+template <class T, executor E, class A>
+void roll_fixed(E& device, const column_view& rows, const A& fold, const window_frame& frame,
+                const window_output<result_of<A>>& out) {
+  using kernel = slide_windows<T, A>;
+  row_range offsets = frame.offsets(0);
+  if (offsets.size() <= 0) offsets = {rows.size, rows.size + 1};  // as empty, but with a length
+  const int segment = static_cast<int>(min<i64>(offsets.size(), kernel::longest_segment));
+  const int block_rows = (kernel::shape.tile() - segment) / 64 * 64;
+  const i64 blocks = divide_up(rows.size, block_rows);
+  const i64 gap = offsets.size() - segment;
+
+  const auto gap_totals = fold_gaps<T>(device, rows, fold, offsets.begin + segment, block_rows, gap, blocks);
+  const auto valid = build_bit_counts(device, rows.size, rows.validity);
+  device.launch(
+      kernel{rows, fold, frame, offsets, {valid.data()}, out, segment, block_rows, gap, gap_totals.data()},
+      blocks);
+}
+
+template <executor E, class Result, class Compute>
+void roll_each(E& device, bitmap validity, const window_frame& frame, const window_output<Result>& out,
+               const Compute& compute) {
+  const auto valid = build_bit_counts(device, frame.size, validity);
+  launch_each_bit(device, frame.size, each_window<Result, Compute>{frame, {valid.data()}, out, compute});
+}
+
+template <class T, executor E, class A>
+void roll(E& device, const column_view& rows, const A& fold, const window_frame& frame,
+          const window_output<result_of<A>>& out) {
+  if (rows.size == 0) return;
+  if constexpr (sizeof(state_of<A>) <= largest_sliding_state) {
+    if (frame.is_fixed()) return roll_fixed<T>(device, rows, fold, frame, out);
+  }
+  const range_tree_buffer<A> leaves(device, fold, rows.size / leaf_rows);
+  launch_each(device, leaves.tree().leaves, fold_leaf<T, A>{rows, leaves.tree()});
+  leaves.build_levels(device);
+  roll_each(device, rows.validity, frame, out, fold_window<T, A>{rows, leaves.tree()});
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,62 @@
+// Folds any range of leaves from two stored states a level, and never subtracts.
+#pragma once
+
+#include "kernels/collective/aggregator.hpp"
+#include "kernels/collective/column_view.hpp"
+
+namespace colwarp::detail {
+
+// Each level holds the totals of the groups of the level below. Levels lie one after another in three arrays.
+template <class A>
+struct range_tree {
+  using state = state_of<A>;
+  static constexpr int group = 8;
+
+  A fold;
+  i64 leaves;
+  state* totals;
+  state* prefixes;  // from the start of the node's group through the node
+  state* suffixes;  // from the node to the end of its group
+
+  static i64 node_count(i64 leaves) {
+    return leaves <= 1 ? 1 : leaves + node_count(divide_up(leaves, group));
+  }
+
+  COLWARP_DEVICE state fold_leaves(row_range range) const {
+    state left = fold.identity();
+    state right = fold.identity();
+    u64 begin = range.begin;
+    u64 end = range.end;
+    for (u64 level = 0, size = leaves; begin < end; level += size, size = (size + group - 1) / group) {
+      if (begin / group == (end - 1) / group) {
+        for (; begin < end; ++begin) left = fold.combine(left, totals[level + begin]);
+        break;
+      }
+      left = fold.combine(left, suffixes[level + begin]);
+      right = fold.combine(prefixes[level + end - 1], right);
+      begin = begin / group + 1;
+      end = (end - 1) / group;
+    }
+    return fold.combine(left, right);
+  }
+};
+
+// Step i scans group i of a level both ways, and gives the next level its total.
+template <class A>
+struct scan_tree_group {
+  range_tree<A> tree;
+  row_range level;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 index) const {
+    const i64 begin = level.begin + index * tree.group;
+    const i64 end = min(begin + tree.group, level.end);
+    auto run = tree.fold.identity();
+    for (i64 i = begin; i < end; ++i) tree.prefixes[i] = run = tree.fold.combine(run, tree.totals[i]);
+    tree.totals[level.end + index] = run;
+    run = tree.fold.identity();
+    for (i64 i = end; i-- > begin;) tree.suffixes[i] = run = tree.fold.combine(tree.totals[i], run);
+  }
+};
+
+}  // namespace colwarp::detail

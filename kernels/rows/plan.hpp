@@ -1,0 +1,39 @@
+#pragma once
+
+#include "kernels/collective/each_index.hpp"
+#include "kernels/rows/kernels.hpp"
+
+namespace colwarp::detail {
+
+// Moves the bytes of the chosen rows, and writes zeros for null ones.
+template <executor E>
+void gather_rows(E& device, const gather_job& job) {
+  const i64 rows = job.choice.size();
+  if (rows == 0 || job.row_bytes == 0) return;
+
+  const integer_column& indices = job.choice.indices;
+  const bool is_consecutive = indices.rows.values == nullptr && (indices.step == 1 || rows == 1);
+  const bool is_packed = rows == 1 || (job.source.stride == job.row_bytes && job.out_stride == job.row_bytes);
+  if (is_consecutive && is_packed && !job.source.validity.is_present()) {
+    return device.copy(job.out, job.source.first + indices.first * job.source.stride, rows * job.row_bytes);
+  }
+
+  const int unit = common_unit(job.row_bytes, address_of(job.source.first), job.source.stride,
+                               address_of(job.out), job.out_stride);
+  constexpr i64 widest_counted_row = i64{1} << 30;  // gather_units counts a row's units in 32 bits
+  if (job.row_bytes >= (unit < 16 ? gather_pieces::narrowest_row : widest_counted_row)) {
+    const i64 row_pieces = divide_up(job.row_bytes, gather_pieces::piece_bytes);
+    return device.launch(gather_pieces{job, row_pieces},
+                         divide_up(rows * row_pieces, gather_pieces::block_pieces));
+  }
+  const i64 units = rows * (job.row_bytes / unit);
+  switch (unit) {
+    case 16: return launch_over(device, gather_units<bytes16>{job}, units);
+    case 8: return launch_over(device, gather_units<u64>{job}, units);
+    case 4: return launch_over(device, gather_units<u32>{job}, units);
+    case 2: return launch_over(device, gather_units<u16>{job}, units);
+    default: return launch_over(device, gather_units<u8>{job}, units);
+  }
+}
+
+}  // namespace colwarp::detail

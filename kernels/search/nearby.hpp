@@ -1,0 +1,78 @@
+// Queries in roughly ascending order: each tile of them looks at one short stretch of the keys.
+#pragma once
+
+#include "kernels/search/job.hpp"
+
+namespace colwarp::detail {
+
+// Step i places the first query of tile i, and the last step the last query.
+template <class Job>
+struct survey_tile {
+  Job job;
+  i64 tile;
+  i64* places;
+  u32* descents;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 index) const {
+    const auto query_of = [&](i64 i) -> const auto& {
+      return job.queries[min(i * tile, job.queries.size - 1)];
+    };
+    const auto keys = job.keys();
+    const i64 place = places[index] = job.find(keys, query_of(index));
+    if (place > 0 && !job.is_before(keys[place - 1], query_of(index + 1))) {
+      block.atomic_add(descents, u32{1}, scope::device);
+    }
+  }
+};
+
+inline constexpr u64 largest_nearby_key = 16;
+
+template <class T, class Job>
+struct search_nearby {
+  static constexpr launch_shape shape{.threads = 256, .items = sizeof(T) <= 8 ? 8 : 4, .min_resident = 4};
+  static constexpr int capacity = 2 * shape.tile();
+  template <block B>
+  using shared = uninitialized<T, capacity>;
+
+  Job job;
+  const i64* places;
+  query_survey survey;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, shared<B>& staged) const {
+    if (survey.is_scattered()) return;
+    const span<const T> keys = job.keys();
+    for (i64 tile = block.index(); tile * B::tile < job.queries.size; tile += block.count()) {
+      const auto queries = job.template load_queries<B::items>(block, tile * B::tile);
+      const auto is_before = [&](const T& key, int n) { return job.is_before(key, queries[n]); };
+      // One more key at each end shows whether a query belongs outside.
+      row_range near{max(places[tile] - 1, i64{0}), min(places[tile + 1] + 1, keys.size)};
+      if (near.size() < 0) near = {0, keys.size};
+
+      const auto answer_all = [&](const auto& found) {
+        COLWARP_UNROLL
+        for (int n = 0; n < B::items; ++n) {
+          const i64 query = tile * B::tile + block.thread() + n * B::threads;
+          if (query >= job.queries.size) break;
+          const bool is_unsure = found[n] == 0 || found[n] == near.size();
+          job.answer(query, is_unsure ? job.find(keys, queries[n]) : near.begin + found[n]);
+        }
+      };
+      if (near.size() <= capacity) {
+        block.stage(staged.values, keys.data + near.begin, static_cast<int>(near.size()));
+        block.sync_staged();
+        int found[B::items];
+        partition_points(staged.values, static_cast<int>(near.size()), is_before, found);
+        answer_all(found);
+        block.sync();
+      } else {
+        i64 found[B::items];
+        partition_points(keys.data + near.begin, near.size(), is_before, found);
+        answer_all(found);
+      }
+    }
+  }
+};
+
+}  // namespace colwarp::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "kernels/collective/each_index.hpp"
+#include "kernels/search/indexed.hpp"
+#include "kernels/search/nearby.hpp"
+
+namespace colwarp::detail {
+
+// With fewer queries than this, more launches cost more than they save.
+inline constexpr i64 fewest_surveyed_queries = 1 << 16;
+// An index reads all the keys once, which pays only for enough queries.
+inline constexpr i64 most_keys_per_indexed_query = 64;
+
+template <executor E, class Kernel>
+void launch_resident(E& device, const Kernel& kernel, i64 count) {
+  device.launch(kernel,
+                min(divide_up(count, Kernel::shape.tile()), device.template resident_blocks<Kernel>()));
+}
+
+template <executor E, class T, class IsBefore>
+void search_many(E& device, const search_job<T, IsBefore>& job) {
+  using Job = search_job<T, IsBefore>;
+  constexpr i64 tile = search_nearby<T, Job>::shape.tile();
+  const i64 tiles = divide_up(job.queries.size, tile);
+  const buffer<i64> places(device, tiles + 1);
+  const buffer<u32> descents(device, 1);
+  device.fill(descents.data(), 0, sizeof(u32));
+  launch_each(device, places.size(), survey_tile<Job>{job, tile, places.data(), descents.data()});
+
+  query_survey survey;
+  if constexpr (is_indexable<T>) {
+    if (job.sorted.size / most_keys_per_indexed_query <= job.queries.size &&
+        address_of(job.sorted.data) % sizeof(T) == 0) {
+      survey = {descents.data(), static_cast<u32>(tiles / 8)};
+      sampled_levels<T> index(job.sorted.size);
+      const buffer<T> entries(device, index.size());
+      index.entries = entries.data();
+      launch_resident(device, sample_levels<T, Job>{job, index, survey}, index.size());
+      launch_resident(device, search_levels<T, Job>{job, index, survey}, job.queries.size);
+    }
+  }
+  launch_resident(device, search_nearby<T, Job>{job, places.data(), survey}, job.queries.size);
+}
+
+template <executor E, class T, class IsBefore>
+void search(E& device, const search_job<T, IsBefore>& job) {
+  if constexpr (sizeof(T) <= largest_nearby_key) {
+    if (job.queries.size >= fewest_surveyed_queries) return search_many(device, job);
+  }
+  launch_each(device, job.queries.size, search_one<search_job<T, IsBefore>>{job});
+}
+
+}  // namespace colwarp::detail
