@@ -27,7 +27,8 @@ class COLWARP_API accumulator {
   accumulator& operator=(const accumulator&) = delete;
   ~accumulator() = default;
 
-  // Neither waits for the device, and a host batch may be reused as soon as they return.
+  // A host batch may be reused as soon as these return. They wait for the device only if the batch could
+  // carry an error in its data, as a gathered one can, so that such a batch is refused whole.
   void update(const column& batch);
   // For count, sum and mean. It may come before the update that it undoes.
   void retract(const column& batch);

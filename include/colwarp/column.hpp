@@ -18,7 +18,7 @@ namespace colwarp {
 namespace detail {
 struct column_access;
 struct column_memory;
-class report;
+class data_check;
 }  // namespace detail
 
 // Memory in Arrow's layout. Row i is at `values + (offset + i) * stride`, and its validity is bit
@@ -29,7 +29,7 @@ struct column_parts {
   const void* values = nullptr;
   const void* validity = nullptr;  // none: no row is null
   std::int64_t offset = 0;
-  std::int64_t null_count = -1;             // -1: unknown
+  std::int64_t null_count = -1;  // -1: unknown. Ignored for writable memory, whose nulls may change
   std::optional<std::int64_t> stride = {};  // bytes from one row to the next; packed by default
   location where = {};
   bool writable = false;
@@ -80,8 +80,12 @@ class COLWARP_API column {
   column slice(std::int64_t first, std::int64_t count) const;
   // The same bytes read as another type of the same row width.
   column as(const data_type& type) const;
-  // The same bytes as a matrix whose rows are `columns` consecutive values. Needs packed values and no bitmap.
+  // The same bytes as a matrix whose rows are `columns` consecutive values. Needs packed values and no
+  // bitmap.
   column as_matrix(std::int64_t columns) const;
+
+  // Makes a cudaStream_t or hipStream_t wait for the work that writes this column. The host does not wait.
+  void order_before(void* stream) const;
 
   // Waits.
   const column& wait() const;
@@ -107,9 +111,7 @@ class COLWARP_API column {
 
   column_parts parts_;
   std::shared_ptr<detail::column_memory> memory_;
-  std::uint64_t memory_version_ = 0;  // a later write to the memory outdates the null count
-  std::shared_ptr<detail::report> null_counter_;
-  std::vector<std::shared_ptr<detail::report>> checks_;
+  std::vector<std::shared_ptr<detail::data_check>> checks_;
 };
 
 namespace detail {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "colwarp/column.hpp"
+#include "colwarp/memory_usage.hpp"
 
 namespace colwarp {
 
@@ -18,7 +19,8 @@ class context_state;
 
 struct context_options {
   int device = 0;
-  // A cudaStream_t or hipStream_t that outlives the context and its results. By default the context makes its own.
+  // A cudaStream_t or hipStream_t that outlives the context and its results. By default the context makes its
+  // own.
   std::optional<void*> stream = {};
 };
 
@@ -32,11 +34,6 @@ struct backend_status {
 COLWARP_API std::vector<backend_status> backend_statuses();
 // The names of those that are usable here.
 COLWARP_API std::vector<std::string> backends();
-
-struct memory_usage {
-  std::int64_t bytes = 0;  // results and scratch that are allocated now
-  std::int64_t peak_bytes = 0;
-};
 
 // A backend with one stream and its memory. Copies share them, and results keep them alive.
 //
@@ -57,6 +54,8 @@ class COLWARP_API context {
   column allocate(const data_type& type, std::int64_t size, bool nullable = false) const;
   // A column on this context's device: `source` itself if it is there already.
   column upload(const column& source) const;
+  // Makes later calls wait for a cudaEvent_t or hipEvent_t. The host does not wait.
+  void wait_for_event(void* event) const;
   // Waits for all work that was queued.
   void wait() const;
 
@@ -70,9 +69,9 @@ class COLWARP_API context {
   std::shared_ptr<detail::context_state> state_;
 };
 
-// Where an operation writes its result, if not to new memory. It has the result's type and length, and shares no
-// memory with an input. Without a bitmap it cannot take nulls. The column that the operation returns is a handle
-// on the same memory, and is the one that carries errors in the data.
+// Where an operation writes its result, if not to new memory. It has the result's type and length, and shares
+// no memory with an input. Without a bitmap it cannot take nulls. The column that the operation returns is a
+// handle on the same memory, and is the one that carries errors in the data.
 using output = std::optional<column>;
 
 }  // namespace colwarp

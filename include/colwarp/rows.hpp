@@ -11,6 +11,9 @@ namespace colwarp {
 COLWARP_API column gather(const context& on, const column& source, const column& indices,
                           out_of_range policy = out_of_range::error, const output& out = {});
 
+// A packed and aligned copy on the context's device.
+COLWARP_API column copy(const context& on, const column& source, const output& out = {});
+
 // A copy of one row. That of a matrix is the column of its elements, all null if the row is.
 COLWARP_API column select_row(const context& on, const column& source, std::int64_t row,
                               const output& out = {});

@@ -1,0 +1,120 @@
+// Accumulators, and reduce, which is an accumulator with one batch.
+#include "colwarp/accumulator.hpp"
+
+#include "backends/common/api/call.hpp"
+#include "backends/common/api/state_format.hpp"
+#include "colwarp/reduce.hpp"
+#include "host_reference/reference.hpp"
+
+namespace colwarp {
+
+using namespace detail;
+
+namespace {
+
+std::shared_ptr<tally> start_tally(std::string_view operation, agg aggregate, data_type input,
+                                   aggregate_options options) {
+  result_type(aggregate, input);
+  require_not_negative(operation, "ddof", options.ddof);
+  return std::make_shared<tally>(tally{aggregate, std::move(input), options});
+}
+
+staging& staging_of(const context& on) { return context_access::state(on).batches; }
+
+void queue_batch(call& work, staging& queue, const std::shared_ptr<tally>& target, const column& batch,
+                 bool retracting) {
+  const bool finds_nans = target->options.nan_as_null && batch.type().is_float();
+  const bool only_counts = target->aggregate == agg::count;
+  if (only_counts && !finds_nans && batch.parts().null_count >= 0) {
+    return queue.add_summary(
+        *target, {.rows = batch.size(), .count = batch.size() - batch.parts().null_count}, retracting);
+  }
+  const bool is_staged =
+      batch.where().is_host() && (batch.size() <= staging::piece_rows || !work.device()->where().is_host());
+  std::vector<column> held;
+  column_view rows =
+      is_staged ? make_plain(reader_of(batch), batch, finds_nans, held) : work.plain(batch, finds_nans);
+  if (only_counts) rows = {rows.validity.bytes, rows.validity.offset, rows.validity, rows.size};
+  is_staged ? queue.add_from_host(target, rows, retracting) : queue.add_from_device(target, rows, retracting);
+}
+
+}  // namespace
+
+pending_scalar reduce(const context& on, const column& values, agg aggregate, aggregate_options options) {
+  call work(on, "reduce", {{"values", values}});
+  const auto total = start_tally("reduce", aggregate, values.type(), options);
+  if (work.is_reference()) {
+    return pending_scalar([result = reference::reduce(values.wait(), aggregate, options)] { return result; });
+  }
+  queue_batch(work, staging_of(on), total, values, false);
+  return pending_scalar([on, total, checks = column_access::checks(values)] {
+    for (const auto& check : checks) check->throw_if_failed();
+    return result_of_tally(staging_of(on).settled(*total));
+  });
+}
+
+accumulator::accumulator(context on, agg aggregate, data_type input, aggregate_options options)
+    : context_(std::move(on)), tally_(start_tally("accumulator", aggregate, std::move(input), options)) {}
+
+accumulator accumulator::from_state(context on, std::span<const std::byte> state) {
+  const tally stored = decode_state(state);
+  accumulator loaded(std::move(on), stored.aggregate, stored.input, stored.options);
+  loaded.tally_->total = stored.total;
+  return loaded;
+}
+
+void accumulator::add(std::string_view operation, const column& batch, bool retracting) {
+  call work(context_, operation, {{"batch", batch}});
+  work.require_type("batch", batch, input_type());
+  for (const auto& check : column_access::checks(batch)) check->throw_if_failed();
+  if (work.is_reference()) {
+    return staging_of(context_).add_summary(*tally_, reference::summarize(batch, aggregate(), options()),
+                                            retracting);
+  }
+  queue_batch(work, staging_of(context_), tally_, batch, retracting);
+}
+
+void accumulator::update(const column& batch) { add("update", batch, false); }
+
+void accumulator::retract(const column& batch) {
+  if (aggregate() > agg::mean) {
+    fail(error_kind::value, "retract", "the aggregate is ", name_of(aggregate()),
+         ", but only count, sum and mean can retract");
+  }
+  add("retract", batch, true);
+}
+
+void accumulator::merge(const accumulator& other) {
+  if (other.aggregate() != aggregate()) {
+    fail(error_kind::value, "merge", "other is a ", name_of(other.aggregate()), ", not a ",
+         name_of(aggregate()));
+  }
+  if (other.input_type() != input_type()) {
+    fail(error_kind::type, "merge", "other is over ", other.input_type(), ", not ", input_type());
+  }
+  if (other.options() != options()) {
+    fail(error_kind::value, "merge", std::boolalpha, "other has ddof ", other.options().ddof,
+         " and nan_as_null ", other.options().nan_as_null, ", not ", options().ddof, " and ",
+         options().nan_as_null);
+  }
+  staging_of(context_).add_summary(*tally_, staging_of(other.context_).settled(*other.tally_).total, false);
+}
+
+scalar accumulator::result() const { return result_of_tally(staging_of(context_).settled(*tally_)); }
+
+std::vector<std::byte> accumulator::state() const {
+  return encode_state(staging_of(context_).settled(*tally_));
+}
+
+std::int64_t accumulator::size_bytes() const {
+  return static_cast<i64>(sizeof(*this) + sizeof(tally) + input_type().zone().size() +
+                          input_type().arrow_format().size());
+}
+
+agg accumulator::aggregate() const { return tally_->aggregate; }
+
+const data_type& accumulator::input_type() const { return tally_->input; }
+
+aggregate_options accumulator::options() const { return tally_->options; }
+
+}  // namespace colwarp

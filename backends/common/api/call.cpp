@@ -1,0 +1,161 @@
+#include "backends/common/api/call.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace colwarp::detail {
+namespace {
+
+// A long chain of unread results settles its checks now and then, so that they do not pile up.
+constexpr std::size_t most_open_checks = 256;
+
+}  // namespace
+
+call::call(const context& on, std::string_view operation, std::initializer_list<input> inputs)
+    : state_(context_access::state(on)), operation_(operation) {
+  state_.release_unused();
+  for (const input& each : inputs) add_input(each);
+}
+
+call::~call() {
+  if (borrowed_.empty()) return;
+  try {
+    state_.keep_while_in_use(borrowed_);
+  } catch (const std::exception&) {
+    wait_quietly(*device());
+  }
+}
+
+void call::add_input(input next) {
+  require_reachable(next.name, next.values);
+  inputs_.push_back(next);
+  for (const auto& check : column_access::checks(next.values)) {
+    if (!check->is_known_to_pass() && std::ranges::find(checks_, check) == checks_.end())
+      checks_.push_back(check);
+  }
+  if (checks_.size() <= most_open_checks) return;
+  for (const auto& check : checks_) check->throw_if_failed();
+  checks_.clear();
+}
+
+void call::require_reachable(std::string_view name, const column& values) const {
+  if (values.where().is_host() || values.where() == device()->where()) return;
+  fail(error_kind::value, operation_, name, " is on device ", values.where(), ", but the ", state_.name,
+       " backend works on ", device()->where(), "; copy it to the host first");
+}
+
+void call::require_type(std::string_view name, const column& values, const data_type& expected) const {
+  if (values.type() != expected)
+    fail(error_kind::type, operation_, name, " is ", values.type(), ", not ", expected);
+}
+
+void call::require_ordered(std::string_view name, const column& values) const {
+  if (!values.type().is_ordered())
+    fail(error_kind::type, operation_, name, " is ", values.type(), ", which has no order");
+}
+
+void call::require_integers(std::string_view name, const column& values) const {
+  if (!values.type().is_integer())
+    fail(error_kind::type, operation_, name, " is ", values.type(), ", not an integer type");
+}
+
+void call::require_writable(std::string_view name, const column& values) const {
+  require_reachable(name, values);
+  if (!values.parts().writable) fail(error_kind::value, operation_, name, " is read-only");
+  if (values.size() > 1 && std::abs(values.stride()) < values.type().row_bytes()) {
+    fail(error_kind::value, operation_, name, " has a stride of ", values.stride(), " bytes, so its rows of ",
+         values.type().row_bytes(), " bytes overlap");
+  }
+}
+
+void call::check_output(std::string_view name, const output& out, const data_type& type, i64 size) const {
+  if (!out) return;
+  require_type(name, *out, type);
+  require_rows(operation_, name, out->size(), size);
+  require_writable(name, *out);
+  for (const input& each : inputs_) {
+    if (overlaps(*out, each.values)) fail(error_kind::value, operation_, name, " overlaps ", each.name);
+  }
+}
+
+void call::order_after_writer(const column& values) {
+  if (values.where().is_host()) return;
+  const column_memory& memory = column_access::memory(values);
+  if (memory.writer && memory.writer != device()) values.order_before(device()->stream());
+  if (memory.allocator != device().get() && values.parts().owner) borrowed_.push_back(values.parts().owner);
+}
+
+void call::take_over(const column& destination) {
+  order_after_writer(destination);
+  if (!destination.where().is_host()) column_access::memory(destination).writer = device();
+}
+
+column call::on_device(const column& values) {
+  if (values.where() != device()->where()) return temporaries_.emplace_back(upload_column(device(), values));
+  order_after_writer(values);
+  return values;
+}
+
+column_view call::plain(const column& values, bool nan_as_null) {
+  return make_plain(device(), on_device(values), nan_as_null, temporaries_);
+}
+
+integer_column call::integers(const column& values) {
+  const number_format format = format_of(values.type());
+  return {plain(values), format.bytes, format.is_signed};
+}
+
+column_view make_plain(const std::shared_ptr<backend>& device, const column& values, bool nan_as_null,
+                       std::vector<column>& held) {
+  column_view rows = view_of(is_plain(values) ? values : held.emplace_back(packed_copy(device, values)));
+  if (nan_as_null && values.type().is_float()) {
+    const number_format format = format_of(values.type());
+    u8* numbers = first_row(held.emplace_back(allocate_column(device, type_id::boolean, rows.size, false)));
+    device->run(
+        mark_numbers{{rows, format.bytes}, ranking<u64>(format, false), reinterpret_cast<u32*>(numbers)});
+    rows.validity = {numbers};
+  }
+  return rows;
+}
+
+fault* call::add_check(fault_thrower thrower) {
+  return checks_.emplace_back(std::make_shared<data_check>(device(), std::move(thrower)))->slot();
+}
+
+column call::start_result(const data_type& type, i64 size, bool nullable, const output& out,
+                          layout accepted) {
+  if (out) take_over(*out);
+  const bool takes_values = out && out->where() == device()->where() && !is_boolean(type) &&
+                            (accepted == layout::any_stride || is_plain(*out));
+  if (!takes_values) return allocate_column(device(), type, size, nullable);
+  // Kernels write whole words of a bitmap, and that of `out` may start or end mid-byte.
+  const u8* validity =
+      nullable
+          ? first_row(temporaries_.emplace_back(allocate_column(device(), type_id::boolean, size, false)))
+          : nullptr;
+  return column({.type = type,
+                 .size = size,
+                 .values = first_row(*out),
+                 .validity = validity,
+                 .stride = out->stride(),
+                 .where = out->where()});
+}
+
+column call::finish(column result, const output& out) {
+  if (out) {
+    if (result.parts().validity != nullptr && out->parts().validity == nullptr) {
+      device()->run(find_null{validity_of(result), result.size(),
+                              add_check([operation = operation_](const fault& found) {
+                                fail(error_kind::value, operation, "row ", found.row(),
+                                     " of the result is null, but out has no validity bitmap");
+                              })});
+    }
+    if (out->where() != result.where()) result = download_column(result);
+    assign_column(*reader_of(*out), result, *out);
+    result = *out;
+  }
+  column_access::checks(result) = checks_;
+  return result;
+}
+
+}  // namespace colwarp::detail

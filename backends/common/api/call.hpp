@@ -1,0 +1,75 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "backends/common/api/context_state.hpp"
+#include "backends/common/api/transfer.hpp"
+
+namespace colwarp::detail {
+
+// One call of the column API: it checks where its columns lie, brings them into the form that kernels read,
+// and hands back results that carry every error in the data so far.
+class call {
+ public:
+  struct input {
+    std::string_view name;
+    const column& values;
+  };
+
+  call(const context& on, std::string_view operation, std::initializer_list<input> inputs = {});
+  call(const call&) = delete;
+  call& operator=(const call&) = delete;
+  ~call();
+
+  // Checks. They all come before any work.
+  void add_input(input next);
+  void require_type(std::string_view name, const column& values, const data_type& expected) const;
+  void require_ordered(std::string_view name, const column& values) const;
+  void require_integers(std::string_view name, const column& values) const;
+  void require_writable(std::string_view name, const column& values) const;
+  void check_output(std::string_view name, const output& out, const data_type& type, i64 size) const;
+
+  bool is_reference() const { return state_.is_reference; }
+  const std::shared_ptr<backend>& device() const { return state_.device; }
+
+  // An input on the device, with any stride.
+  column on_device(const column& values);
+  // An input on the device that is_plain(), as kernels read it. It lasts as long as the call.
+  column_view plain(const column& values, bool nan_as_null = false);
+  integer_column integers(const column& values);
+
+  // A place for kernels to record bad data, which the results will carry.
+  fault* add_check(fault_thrower thrower);
+
+  // Orders the call after the last writer of a column that it will write, and becomes that writer.
+  void take_over(const column& destination);
+
+  enum class layout { plain, any_stride };
+  // Memory for a result, which is that of `out` where kernels can write there.
+  column start_result(const data_type& type, i64 size, bool nullable, const output& out = {},
+                      layout accepted = layout::plain);
+  // Moves to `out` whatever of a result is not there yet.
+  column finish(column result, const output& out = {});
+
+ private:
+  void require_reachable(std::string_view name, const column& values) const;
+  void order_after_writer(const column& values);
+
+  context_state& state_;
+  std::string_view operation_;
+  std::vector<input> inputs_;
+  data_checks checks_;
+  std::vector<column> temporaries_;
+  std::vector<std::shared_ptr<const void>> borrowed_;
+};
+
+// `values` where kernels can read it, with the memory of anything that had to be made for that added to
+// `held`.
+column_view make_plain(const std::shared_ptr<backend>& device, const column& values, bool nan_as_null,
+                       std::vector<column>& held);
+
+inline u32* validity_words(const column& result) {
+  return static_cast<u32*>(const_cast<void*>(result.parts().validity));
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,57 @@
+#include "backends/common/api/column_access.hpp"
+
+#include "backends/common/api/transfer.hpp"
+
+namespace colwarp::detail {
+
+data_check::data_check(std::shared_ptr<backend> device, fault_thrower thrower)
+    : device_(std::move(device)),
+      slot_(allocate_shared_bytes(device_, sizeof(fault))),
+      thrower_(std::move(thrower)) {
+  device_->fill(slot(), 0, sizeof(fault));
+}
+
+void data_check::throw_if_failed() {
+  const std::lock_guard lock(mutex_);
+  if (!found_) {
+    fault read{};
+    device_->download(&read, slot(), sizeof read);
+    found_ = read;
+  }
+  if (found_->happened()) thrower_(*found_);
+}
+
+bool data_check::is_known_to_pass() {
+  const std::lock_guard lock(mutex_);
+  return found_ && !found_->happened();
+}
+
+number_format format_of(const data_type& type) {
+  const auto bytes = static_cast<int>(type.element_bytes());
+  switch (type.storage()) {
+    case type_id::float16: return {bytes, true, 10};
+    case type_id::bfloat16: return {bytes, true, 7};
+    case type_id::float32: return {bytes, true, 23};
+    case type_id::float64: return {bytes, true, 52};
+    default: return {bytes, type.storage() >= type_id::int8 && type.storage() <= type_id::int64};
+  }
+}
+
+scalar scalar_of(const data_type& type, u64 stored_bits) {
+  const number_format format = format_of(type);
+  if (is_boolean(type)) return {type, stored_bits != 0};
+  if (!format.is_signed) return {type, stored_bits};
+  if (!format.is_float()) return {type, static_cast<i64>(integer_reader<u64>(format)(stored_bits).low)};
+  if (format.bytes == 2) return {type, float_reader<u16>(format)(static_cast<u16>(stored_bits))};
+  if (format.bytes == 4) return {type, float_reader<u32>(format)(static_cast<u32>(stored_bits))};
+  return {type, float_reader<u64>(format)(stored_bits)};
+}
+
+bool is_plain(const column& values) {
+  const data_type& type = values.type();
+  if (is_boolean(type)) return true;
+  const bool is_aligned = !type.is_ordered() || address_of(first_row(values)) % type.row_bytes() == 0;
+  return is_aligned && (values.size() <= 1 || values.stride() == type.row_bytes());
+}
+
+}  // namespace colwarp::detail

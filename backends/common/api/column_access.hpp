@@ -1,0 +1,77 @@
+// The inside of a column, and how kernels see it.
+#pragma once
+
+#include <mutex>
+
+#include "backends/common/backend.hpp"
+#include "colwarp/column.hpp"
+#include "colwarp/typed/data_errors.hpp"
+
+namespace colwarp::detail {
+
+// What all the handles on one piece of memory share.
+struct column_memory {
+  const backend* allocator = nullptr;  // frees it in stream order; none for memory from elsewhere
+  std::shared_ptr<backend> writer;     // whose stream wrote it last
+};
+
+// A place on the device for a kernel to record bad data, and the error to make of that.
+class data_check {
+ public:
+  data_check(std::shared_ptr<backend> device, fault_thrower thrower);
+
+  fault* slot() const { return static_cast<fault*>(slot_.get()); }
+  // Waits the first time.
+  void throw_if_failed();
+  bool is_known_to_pass();
+
+ private:
+  std::shared_ptr<backend> device_;
+  std::shared_ptr<void> slot_;
+  fault_thrower thrower_;
+  std::mutex mutex_;
+  std::optional<fault> found_;
+};
+
+using data_checks = std::vector<std::shared_ptr<data_check>>;
+
+struct column_access {
+  static column_memory& memory(const column& of) { return *of.memory_; }
+  static const data_checks& checks(const column& of) { return of.checks_; }
+  static data_checks& checks(column& of) { return of.checks_; }
+  static column_parts& parts(column& of) { return of.parts_; }
+};
+
+inline bool is_boolean(const data_type& type) { return type.id() == type_id::boolean; }
+
+// For a type that is_ordered().
+number_format format_of(const data_type& type);
+scalar scalar_of(const data_type& type, u64 stored_bits);
+
+// Whether kernels can read the column as an array of its type.
+bool is_plain(const column& values);
+
+inline bitmap validity_of(const column& values) {
+  return {static_cast<const u8*>(values.parts().validity), values.parts().offset};
+}
+
+inline u8* first_row(const column& values) {
+  return reinterpret_cast<u8*>(const_cast<std::byte*>(values.row_address(0)));
+}
+
+// Of a column that is_plain(). Only bits keep an offset.
+inline column_view view_of(const column& values) {
+  return {first_row(values), is_boolean(values.type()) ? values.parts().offset : 0, validity_of(values),
+          values.size()};
+}
+
+inline source_rows rows_of(const column& values) {
+  return {first_row(values), values.stride(), validity_of(values), values.size()};
+}
+
+// The choice of `count` rows, `step` apart.
+inline row_choice every_row(i64 count, i64 first = 0, i64 step = 1) {
+  return {{.rows = {.size = count}, .first = first, .step = step}};
+}
+
+}  // namespace colwarp::detail

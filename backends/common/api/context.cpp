@@ -1,0 +1,67 @@
+#include "colwarp/context.hpp"
+
+#include <cstdlib>
+
+#include "backends/common/api/call.hpp"
+#include "backends/common/api/registry.hpp"
+
+namespace colwarp {
+namespace detail {
+
+context_state::~context_state() {
+  if (!kept_.empty()) wait_quietly(*device);
+}
+
+void context_state::keep_while_in_use(std::vector<std::shared_ptr<const void>> owners) {
+  auto until = device->record();
+  const std::lock_guard lock(mutex_);
+  kept_.push_back({std::move(until), std::move(owners)});
+}
+
+void context_state::release_unused() {
+  std::vector<kept> unused;  // released after the lock, since a release may call back into the library
+  const std::lock_guard lock(mutex_);
+  for (; !kept_.empty() && kept_.front().until->is_done(); kept_.pop_front())
+    unused.push_back(std::move(kept_.front()));
+}
+
+}  // namespace detail
+
+context context::open(std::string_view backend, const context_options& options) {
+  const char* chosen = std::getenv("COLWARP_BACKEND");
+  if (backend.empty()) backend = chosen != nullptr && *chosen != '\0' ? chosen : detail::best_backend();
+  return context(
+      std::make_shared<detail::context_state>(std::string(backend), detail::open_backend(backend, options)));
+}
+
+const std::string& context::backend() const { return state_->name; }
+
+std::string context::device_name() const {
+  return state_->is_reference ? "plain host loops" : state_->device->name();
+}
+
+location context::where() const { return state_->device->where(); }
+
+void* context::stream() const { return state_->device->stream(); }
+
+column context::allocate(const data_type& type, std::int64_t size, bool nullable) const {
+  return detail::allocate_column(state_->device, type, size, nullable);
+}
+
+column context::upload(const column& source) const {
+  detail::call work(*this, "upload", {{"source", source}});
+  return source.where() == where() ? source : work.finish(work.on_device(source));
+}
+
+void context::wait_for_event(void* event) const { state_->device->wait_for_event(event); }
+
+void context::wait() const {
+  state_->device->wait();
+  state_->release_unused();
+}
+
+memory_usage context::memory() const { return state_->device->usage().read(); }
+
+void context::reset_peak_memory() const { state_->device->usage().reset_peak(); }
+
+}  // namespace colwarp

@@ -1,0 +1,111 @@
+#include "backends/common/api/registry.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+namespace colwarp {
+namespace detail {
+namespace {
+
+struct known_backend {
+  std::string_view name;
+  std::string_view needs;  // to be built; empty for those in the core
+};
+
+constexpr std::array<known_backend, 6> known{{{"cuda", "the CUDA toolkit"},
+                                              {"hip", "a HIP toolchain"},
+                                              {"cpu", ""},
+                                              {"emulator32", "Boost.Context"},
+                                              {"emulator64", "Boost.Context"},
+                                              {"reference", ""}}};
+
+// Found while the library loads, since a relative path would not survive a change of working directory.
+const std::filesystem::path core_folder = [] {
+  Dl_info core{};
+  dladdr(known.data(), &core);
+  std::error_code ignored;
+  return std::filesystem::absolute(core.dli_fname, ignored).parent_path();
+}();
+
+// A plug-in is never unloaded, since results may outlive everything that opened it.
+const plugin& load_plugin(const known_backend& wanted) {
+  if (wanted.needs.empty()) return cpu_plugin();
+  const std::filesystem::path file = core_folder / ("libcolwarp_" + std::string(wanted.name) + ".so");
+  if (!std::filesystem::exists(file)) {
+    fail(error_kind::backend, wanted.name, "this build has no ", file.filename().string(), ", which needs ",
+         wanted.needs);
+  }
+  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library == nullptr ? nullptr : dlsym(library, "colwarp_plugin");
+  if (entry == nullptr) fail(error_kind::backend, wanted.name, "cannot load the plug-in: ", dlerror());
+  const plugin& loaded = *reinterpret_cast<const plugin* (*)()>(entry)();
+  if (std::string_view(loaded.version) != COLWARP_VERSION) {
+    fail(error_kind::backend, wanted.name, "the plug-in is version ", loaded.version, ", but the core is ",
+         COLWARP_VERSION);
+  }
+  return loaded;
+}
+
+backend_status status_of(std::string_view name) {
+  try {
+    open_backend(name, {});
+    return {std::string(name), true, {}};
+  } catch (const error& refusal) {
+    return {std::string(name), false, refusal.what()};
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<backend> open_backend(std::string_view name, const context_options& options) {
+  const auto* wanted = std::ranges::find(known, name, &known_backend::name);
+  if (wanted != known.end()) return load_plugin(*wanted).open(options);
+  std::string names;
+  for (const known_backend& each : known) (names += names.empty() ? "" : ", ") += each.name;
+  fail(error_kind::value, "open", "backend is \"", name, "\", not one of ", names);
+}
+
+const std::shared_ptr<backend>& backend_for(location where) {
+  // Never destroyed: a GPU runtime may be gone by the time that statics are.
+  static auto& opened = *new std::map<std::pair<device_kind, int>, std::shared_ptr<backend>>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  auto& found = opened[{where.kind, where.device}];
+  const char* name = where.is_host() ? "cpu" : where.kind == device_kind::cuda ? "cuda" : "hip";
+  if (!found) found = open_backend(name, {.device = where.device});
+  return found;
+}
+
+std::string_view best_backend() {
+  static const std::string_view best = std::ranges::find_if(known, [](const known_backend& each) {
+                                         return status_of(each.name).usable;
+                                       })->name;
+  return best;
+}
+
+}  // namespace detail
+
+std::vector<backend_status> backend_statuses() {
+  static const std::vector<backend_status> statuses = [] {
+    std::vector<backend_status> all;
+    all.reserve(detail::known.size());
+    for (const detail::known_backend& each : detail::known) all.push_back(detail::status_of(each.name));
+    return all;
+  }();
+  return statuses;
+}
+
+std::vector<std::string> backends() {
+  std::vector<std::string> names;
+  for (const backend_status& status : backend_statuses()) {
+    if (status.usable) names.push_back(status.name);
+  }
+  return names;
+}
+
+}  // namespace colwarp

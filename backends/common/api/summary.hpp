@@ -1,0 +1,29 @@
+// Turning the kernels' partial results into summaries, adding those up, and finishing them.
+#pragma once
+
+#include "backends/common/api/column_access.hpp"
+#include "colwarp/detail/summary.hpp"
+
+namespace colwarp::detail {
+
+// What an accumulator computes, and what it has so far.
+struct tally {
+  agg aggregate;
+  data_type input;
+  aggregate_options options;
+  summary total = {};
+  i64 batches_in_flight = 0;
+
+  // A count reads the validity bitmap as a boolean column.
+  reduction how() const { return {aggregate, aggregate == agg::count ? number_format{} : format_of(input)}; }
+};
+
+// Room for any reduction's partial result.
+using partial_slot = exact_total;
+
+summary summary_of(reduction how, const partial_slot& partial, i64 rows);
+// Adds the rows of `later`, or takes them away.
+void absorb(reduction how, summary& total, const summary& later, bool retracting = false);
+scalar result_of_tally(const tally& counted);
+
+}  // namespace colwarp::detail

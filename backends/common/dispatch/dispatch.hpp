@@ -1,0 +1,52 @@
+// Turns requests into plans. The sources in this folder are compiled once for each backend, and the build
+// names its executor in COLWARP_EXECUTOR and COLWARP_EXECUTOR_HEADER.
+#pragma once
+
+#include COLWARP_EXECUTOR_HEADER
+#include "backends/common/requests.hpp"
+
+namespace colwarp::detail {
+
+void dispatch(COLWARP_EXECUTOR& device, const reduce_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const rolling_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const merge_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const search_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const group_buffer_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const gather_job& work);
+void dispatch(COLWARP_EXECUTOR& device, const gather_bit& work);
+void dispatch(COLWARP_EXECUTOR& device, const copy_bitmap_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const find_null& work);
+void dispatch(COLWARP_EXECUTOR& device, const mark_numbers& work);
+
+// Each of these calls `use` with a zero of the type that kernels read the format as.
+
+template <class Use>
+void with_float_storage(number_format format, Use use) {
+  if (format.bytes == 8) return use(u64{});
+  if (format.bytes == 4) return use(u32{});
+  use(u16{});
+}
+
+template <class Use>
+void with_number_storage(number_format format, Use use) {
+  if (format.bytes == 1) return use(u8{});
+  with_float_storage(format, use);
+}
+
+template <class Use>
+void with_storage(number_format format, Use use) {
+  if (format.bytes == 0) return use(bit{});
+  with_number_storage(format, use);
+}
+
+// Calls use(zero, less) for a number format.
+template <class Use>
+void with_order(number_format format, bool descending, Use use) {
+  if (format.is_float()) {
+    with_float_storage(format, [&]<class U>(U zero) { use(zero, ranking<U>(format, descending)); });
+  } else {
+    with_number_storage(format, [&]<class U>(U zero) { use(zero, integer_ranking<U>(format, descending)); });
+  }
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,83 @@
+#include "backends/common/backend.hpp"
+#include "backends/common/dispatch/dispatch.hpp"
+
+namespace colwarp::detail {
+namespace {
+
+using executor_type = COLWARP_EXECUTOR;
+
+template <class E>
+E make_executor(const context_options& options) {
+  if constexpr (requires { typename E::stream_type; }) {
+    std::optional<typename E::stream_type> stream;
+    if (options.stream) stream = static_cast<typename E::stream_type>(*options.stream);
+    return E(stream, options.device);
+  } else {
+    if (options.device != 0)
+      fail(error_kind::value, "open", "device is ", options.device, ", but the host is device 0");
+    if (options.stream)
+      fail(error_kind::value, "open", "a stream was given, but this backend runs on the host");
+    return E();
+  }
+}
+
+class planned_backend final : public backend {
+ public:
+  explicit planned_backend(const context_options& options) : device_(make_executor<executor_type>(options)) {}
+
+  void run(const request& work) override {
+    std::visit([&](const auto& arguments) { dispatch(device_, arguments); }, work);
+  }
+
+  void* allocate(i64 bytes) override { return device_.allocate(bytes); }
+  void deallocate(void* memory, i64 bytes) override { device_.deallocate(memory, bytes); }
+  void* allocate_mapped(i64 bytes) override { return device_.allocate_mapped(bytes); }
+  void deallocate_mapped(void* memory) override { device_.deallocate_mapped(memory); }
+
+  void upload(void* to, const void* from, i64 bytes) override { device_.upload(to, from, bytes); }
+  void download(void* to, const void* from, i64 bytes) override { device_.download(to, from, bytes); }
+  void fill(void* to, u8 byte, i64 bytes) override { device_.fill(to, byte, bytes); }
+
+  std::unique_ptr<event> record() override { return std::make_unique<recorded>(device_.record()); }
+  void wait() override { device_.wait(); }
+  void wait_for_event(void* native_event) override { device_.wait_for_event(native_event); }
+  void order_before(void* native_stream) override { device_.order_before(native_stream); }
+  void* stream() const override { return device_.stream(); }
+
+  std::string name() const override { return device_.name(); }
+  location where() const override { return device_.where(); }
+  memory_meter& usage() override { return device_.usage(); }
+
+ private:
+  class recorded final : public event {
+   public:
+    explicit recorded(executor_type::event point)
+        : point_(std::move(point)) {}  // NOLINT(performance-move-const-arg)
+    bool is_done() const override { return point_.is_done(); }
+    void wait() const override { point_.wait(); }
+
+   private:
+    executor_type::event point_;
+  };
+
+  executor_type device_;
+};
+
+std::shared_ptr<backend> open(const context_options& options) {
+  return std::make_shared<planned_backend>(options);
+}
+
+const plugin& this_plugin() {
+  static constexpr plugin entry{COLWARP_VERSION, open};
+  return entry;
+}
+
+}  // namespace
+
+#ifdef COLWARP_IN_CORE
+const plugin& cpu_plugin() { return this_plugin(); }
+#else
+extern "C" COLWARP_API const plugin* colwarp_plugin() { return &this_plugin(); }
+#endif
+
+}  // namespace colwarp::detail

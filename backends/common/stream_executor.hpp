@@ -1,0 +1,174 @@
+// The executor of CUDA and HIP.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "backends/common/memory_meter.hpp"
+#include "backends/common/pinned_ring.hpp"
+#include "colwarp/location.hpp"
+#include "kernels/device/executor.hpp"
+
+namespace colwarp::detail {
+
+template <class Runtime>
+class stream_executor {
+ public:
+  using stream_type = COLWARP_GPU(Stream_t);
+  using event = stream_event<Runtime>;
+
+  // Borrows `stream`, or makes its own, on `device` or else the current one.
+  explicit stream_executor(std::optional<stream_type> stream = {}, std::optional<int> device = {}) {
+    int devices = 0;
+    check(COLWARP_GPU(GetDeviceCount)(&devices), "find a device");
+    check(COLWARP_GPU(GetDevice)(&device_), "find a device");
+    device_ = device.value_or(device_);
+    if (device_ < 0 || device_ >= devices) {
+      fail(error_kind::value, Runtime::name, "device is ", device_, ", but this machine has ", devices);
+    }
+    const scope_type current(device_);
+    check(COLWARP_GPU(DeviceGetAttribute)(&multiprocessors_, Runtime::multiprocessor_count, device_),
+          "query the device");
+    if (stream) {
+      stream_ = *stream;
+    } else {
+      check(COLWARP_GPU(StreamCreateWithFlags)(&stream_, COLWARP_GPU(StreamNonBlocking)), "create a stream");
+      own_stream_.reset(stream_);
+    }
+    create_pool();
+  }
+
+  stream_executor(const stream_executor&) = delete;
+  stream_executor& operator=(const stream_executor&) = delete;
+  ~stream_executor() { static_cast<void>(COLWARP_GPU(StreamSynchronize)(stream_)); }
+
+  template <class Kernel>
+  void launch(const Kernel& kernel, i64 blocks) {
+    static_assert(std::is_trivially_copyable_v<Kernel>);
+    const scope_type current(device_);
+    constexpr i64 most_blocks = Runtime::most_blocks(Kernel::shape.threads);
+    for (i64 first = 0; first < blocks; first += most_blocks) {
+      i64 total = blocks;
+      void* arguments[] = {const_cast<Kernel*>(&kernel), &first, &total};
+      check(COLWARP_GPU(LaunchKernel)(Runtime::template entry<Kernel>(),
+                                      dim3(static_cast<u32>(min(blocks - first, most_blocks))),
+                                      dim3(Kernel::shape.threads), arguments, 0, stream_),
+            "launch a kernel");
+    }
+  }
+
+  template <class Kernel>
+  i64 resident_blocks() const {
+    static std::atomic<int> known[64];  // by device
+    int each = known[device_ % 64];
+    if (each == 0) {
+      const scope_type current(device_);
+      check(COLWARP_GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&each, Runtime::template entry<Kernel>(),
+                                                                   Kernel::shape.threads, 0),
+            "load a kernel");
+      known[device_ % 64] = each = max(each, 1);
+    }
+    return i64{each} * multiprocessors_;
+  }
+
+  void* allocate(i64 bytes) {
+    const scope_type current(device_);
+    void* memory = nullptr;
+    check(COLWARP_GPU(MallocFromPoolAsync)(&memory, max<i64>(bytes, 1), pool_.get(), stream_), "allocate ",
+          bytes, " bytes");
+    usage_.add(bytes);
+    return memory;
+  }
+  void deallocate(void* memory, i64 bytes) {
+    const scope_type current(device_);
+    static_cast<void>(COLWARP_GPU(FreeAsync)(memory, stream_));
+    usage_.add(-bytes);
+  }
+
+  void* allocate_mapped(i64 bytes) {
+    const scope_type current(device_);
+    void* memory = nullptr;
+    check(Runtime::allocate_pinned(&memory, bytes), "pin ", bytes, " bytes of host memory");
+    return memory;
+  }
+  void deallocate_mapped(void* memory) { static_cast<void>(Runtime::free_pinned(memory)); }
+
+  void copy(void* to, const void* from, i64 bytes) {
+    const scope_type current(device_);
+    check(COLWARP_GPU(MemcpyAsync)(to, from, bytes, COLWARP_GPU(MemcpyDefault), stream_), "copy");
+  }
+  void upload(void* to, const void* from, i64 bytes) {
+    const scope_type current(device_);
+    ring_.upload(static_cast<u8*>(to), static_cast<const u8*>(from), bytes, stream_);
+  }
+  void download(void* to, const void* from, i64 bytes) {
+    const scope_type current(device_);
+    ring_.download(static_cast<u8*>(to), static_cast<const u8*>(from), bytes, stream_);
+  }
+  void fill(void* to, u8 byte, i64 bytes) {
+    const scope_type current(device_);
+    check(COLWARP_GPU(MemsetAsync)(to, byte, bytes, stream_), "fill");
+  }
+
+  event record() {
+    const scope_type current(device_);
+    event now;
+    now.record(stream_);
+    return now;
+  }
+  void wait() {
+    const scope_type current(device_);
+    check(COLWARP_GPU(StreamSynchronize)(stream_), "wait for the device");
+  }
+  void wait_for_event(void* other) { order(stream_, static_cast<COLWARP_GPU(Event_t)>(other)); }
+  void order_before(void* other) {
+    if (other != stream_) order(static_cast<stream_type>(other), record().get());
+  }
+  stream_type stream() const { return stream_; }
+
+  std::string name() const {
+    typename Runtime::properties properties;
+    check(COLWARP_GPU(GetDeviceProperties)(&properties, device_), "query the device");
+    return properties.name;
+  }
+  location where() const { return {Runtime::kind, device_}; }
+  memory_meter& usage() { return usage_; }
+
+ private:
+  using scope_type = device_scope<Runtime>;
+
+  template <class... Parts>
+  static void check(COLWARP_GPU(Error_t) status, const Parts&... action) {
+    check_status<Runtime>(status, action...);
+  }
+
+  void order(stream_type later, COLWARP_GPU(Event_t) earlier) {
+    const scope_type current(device_);
+    check(COLWARP_GPU(StreamWaitEvent)(later, earlier, 0), "order two streams");
+  }
+
+  void create_pool() {
+    COLWARP_GPU(MemPoolProps) properties = {};
+    properties.allocType = COLWARP_GPU(MemAllocationTypePinned);
+    properties.location = {COLWARP_GPU(MemLocationTypeDevice), device_};
+    COLWARP_GPU(MemPool_t) pool = nullptr;
+    check(COLWARP_GPU(MemPoolCreate)(&pool, &properties), "create a memory pool");
+    pool_.reset(pool);
+    // By default a pool hands its memory back at every wait, and the next call pays to get it again.
+    std::uint64_t keep_all = UINT64_MAX;
+    check(COLWARP_GPU(MemPoolSetAttribute)(pool, COLWARP_GPU(MemPoolAttrReleaseThreshold), &keep_all),
+          "create a memory pool");
+  }
+
+  int device_ = 0;
+  int multiprocessors_ = 0;
+  stream_type stream_ = nullptr;
+  runtime_handle<stream_type, COLWARP_GPU(StreamDestroy)> own_stream_;
+  runtime_handle<COLWARP_GPU(MemPool_t), COLWARP_GPU(MemPoolDestroy)> pool_;
+  pinned_ring<Runtime> ring_;
+  memory_meter usage_;
+};
+
+}  // namespace colwarp::detail

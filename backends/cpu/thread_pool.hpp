@@ -1,0 +1,90 @@
+#pragma once
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace colwarp::detail {
+
+// The process's workers. It is not OpenMP, whose runtime hangs after a fork and can clash with another
+// library's.
+class thread_pool {
+ public:
+  // Never destroyed, so that work may run while the process exits.
+  static thread_pool& get() {
+    static auto* pool = new thread_pool;
+    return *pool;
+  }
+
+  int threads() const { return threads_; }
+
+  // Calls task(i) for each i below `count`, starting them in ascending order. The caller works too, and works
+  // alone if the pool is busy or was left behind by a fork.
+  void run(std::int64_t count, const std::function<void(std::int64_t)>& task) {
+    job mine{task, count, std::clamp<std::int64_t>(count / (8 * std::int64_t{threads_}), 1, 16)};
+    const bool is_shared = count > 1 && getpid() == process_ && offer(mine);
+    mine.work();
+    if (!is_shared) return;
+    std::unique_lock lock(mutex_);
+    offered_ = nullptr;
+    left_.wait(lock, [&] { return mine.helpers == 0; });
+  }
+
+ private:
+  struct job {
+    const std::function<void(std::int64_t)>& task;
+    std::int64_t count;
+    std::int64_t grain;
+    std::atomic<std::int64_t> next = 0;
+    int helpers = 0;
+
+    void work() noexcept {
+      for (std::int64_t first = 0; (first = next.fetch_add(grain)) < count;) {
+        for (std::int64_t i = first; i < std::min(first + grain, count); ++i) task(i);
+      }
+    }
+  };
+
+  thread_pool() {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) threads_ = CPU_COUNT(&allowed);
+    for (int i = 1; i < threads_; ++i) std::thread([this] { serve(); }).detach();
+  }
+
+  bool offer(job& work) {
+    const std::lock_guard lock(mutex_);
+    if (offered_ != nullptr) return false;
+    offered_ = &work;
+    wake_.notify_all();
+    return true;
+  }
+
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex_);
+    for (;;) {
+      wake_.wait(lock, [&] { return offered_ != nullptr && offered_->next < offered_->count; });
+      job& work = *offered_;
+      ++work.helpers;
+      lock.unlock();
+      work.work();
+      lock.lock();
+      if (--work.helpers == 0) left_.notify_all();
+    }
+  }
+
+  int threads_ = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  pid_t process_ = getpid();
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::condition_variable left_;
+  job* offered_ = nullptr;
+};
+
+}  // namespace colwarp::detail

@@ -1,0 +1,1 @@
+colwarp_add_plugin(cuda cuda cuda::executor CUDA)

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "backends/common/gpu_block.hpp"
+
+namespace colwarp::detail {
+
+template <int Threads, int Items>
+struct cuda_block : gpu_block<cuda_block<Threads, Items>, Threads, Items, 32> {
+  using lane_mask = u32;
+  static constexpr lane_mask all_lanes = ~lane_mask{0};
+
+  __device__ void sync_warp() const { __syncwarp(); }
+  __device__ lane_mask ballot(bool vote) const { return __ballot_sync(all_lanes, vote); }
+  __device__ u32 shuffle_word(u32 word, int from_lane) const {
+    return __shfl_sync(all_lanes, word, from_lane);
+  }
+  __device__ void pause() const { __nanosleep(64); }
+
+  template <class T>
+  __device__ void store_release(T* at, T value) const {
+    __nv_atomic_store_n(at, value, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);
+  }
+  template <class T>
+  __device__ T load_acquire(T* at) const {
+    return __nv_atomic_load_n(at, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_DEVICE);
+  }
+  template <class T>
+  __device__ void store_relaxed(T* at, T value) const {
+    __nv_atomic_store_n(at, value, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+  }
+  template <class T>
+  __device__ T load_relaxed(T* at) const {
+    return __nv_atomic_load_n(at, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+  }
+
+  __device__ bytes16 load_once(const bytes16* from) const {
+    const ulonglong2 words = __ldcs(reinterpret_cast<const ulonglong2*>(from));
+    return {words.x, words.y};
+  }
+  __device__ void store_once(bytes16* to, bytes16 value) const {
+    __stcs(reinterpret_cast<ulonglong2*>(to), ulonglong2{value.low, value.high});
+  }
+
+#if __CUDA_ARCH__ >= 800
+  // Asynchronous copies hold no registers, so a whole tile can be in flight.
+  template <class T>
+  __device__ void stage(T* to, const T* from, int count) const {
+    constexpr int unit = min<int>(alignof(T), 16);
+    if constexpr (unit < 4) {
+      cuda_block::block_defaults::stage(to, from, count);
+    } else {
+      const auto shared = static_cast<u32>(__cvta_generic_to_shared(to));
+      const int bytes = count * static_cast<int>(sizeof(T));
+      for (int i = this->thread() * unit; i < bytes; i += Threads * unit) {
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared + i),
+                     "l"(reinterpret_cast<const u8*>(from) + i), "n"(unit)
+                     : "memory");
+      }
+    }
+  }
+  __device__ void sync_staged() const {
+    asm volatile("cp.async.wait_all;" ::: "memory");
+    __syncthreads();
+  }
+#endif
+};
+
+// The most threads that one multiprocessor holds.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+inline constexpr int cuda_resident_threads = 2048;
+#elif __CUDA_ARCH__ > 800
+inline constexpr int cuda_resident_threads = 1536;
+#else
+inline constexpr int cuda_resident_threads = 1024;
+#endif
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::shape.threads, min(Kernel::shape.min_resident,
+                                                             cuda_resident_threads / Kernel::shape.threads))
+    cuda_entry(const __grid_constant__ Kernel kernel, i64 first_index, i64 block_count) {
+  run_block<cuda_block<Kernel::shape.threads, Kernel::shape.items>>(kernel, first_index, block_count);
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#define COLWARP_GPU(Name) cuda##Name
+#include "backends/common/stream_executor.hpp"
+#include "backends/cuda/block.hpp"
+
+namespace colwarp::detail {
+
+struct cuda_runtime {
+  static constexpr const char* name = "cuda";
+  static constexpr device_kind kind = device_kind::cuda;
+  static constexpr auto multiprocessor_count = cudaDevAttrMultiProcessorCount;
+  using properties = cudaDeviceProp;
+
+  static cudaError_t allocate_pinned(void** memory, i64 bytes) {
+    return cudaHostAlloc(memory, bytes, cudaHostAllocMapped);
+  }
+  static cudaError_t free_pinned(void* memory) { return cudaFreeHost(memory); }
+
+  static constexpr i64 most_blocks(int) { return (i64{1} << 31) - 1; }
+  template <class Kernel>
+  static const void* entry() {
+    return reinterpret_cast<const void*>(&cuda_entry<Kernel>);
+  }
+};
+
+}  // namespace colwarp::detail
+
+namespace colwarp::cuda {
+using executor = detail::stream_executor<detail::cuda_runtime>;
+}

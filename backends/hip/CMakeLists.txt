@@ -1,0 +1,1 @@
+colwarp_add_plugin(hip hip hip::executor HIP)

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "backends/common/gpu_block.hpp"
+
+namespace colwarp::detail {
+
+template <int WarpWidth>
+struct wave_mask {
+  using type = u64;
+};
+template <>
+struct wave_mask<32> {
+  using type = u32;
+};
+
+template <int Threads, int Items, int WarpWidth>
+struct hip_block : gpu_block<hip_block<Threads, Items, WarpWidth>, Threads, Items, WarpWidth> {
+  using lane_mask = typename wave_mask<WarpWidth>::type;
+
+  // A wave runs in step, so this only keeps memory accesses from moving across it.
+  __device__ void sync_warp() const {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+  }
+  __device__ lane_mask ballot(bool vote) const { return static_cast<lane_mask>(__ballot(vote)); }
+  __device__ u32 shuffle_word(u32 word, int from_lane) const {
+    return __shfl(word, from_lane & (WarpWidth - 1), WarpWidth);
+  }
+  __device__ void pause() const { __builtin_amdgcn_s_sleep(1); }
+
+  template <class T>
+  __device__ void store_release(T* at, T value) const {
+    __hip_atomic_store(at, value, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+  }
+  template <class T>
+  __device__ T load_acquire(T* at) const {
+    return __hip_atomic_load(at, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
+  }
+  template <class T>
+  __device__ void store_relaxed(T* at, T value) const {
+    __hip_atomic_store(at, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  }
+  template <class T>
+  __device__ T load_relaxed(T* at) const {
+    return __hip_atomic_load(at, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  }
+};
+
+// Each device pass knows its own width, and the runtime picks the pass. The host pass never runs a kernel,
+// and plans do not depend on the width.
+#if defined(__GFX9__)
+inline constexpr int hip_wave_width = 64;
+#else
+inline constexpr int hip_wave_width = 32;
+#endif
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::shape.threads)
+    hip_entry(const Kernel kernel, i64 first_index, i64 block_count) {
+  run_block<hip_block<Kernel::shape.threads, Kernel::shape.items, hip_wave_width>>(kernel, first_index,
+                                                                                   block_count);
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,5 @@
+// The typed API with colwarp::emulator::executor<32> and <64>. Link Boost.Context.
+#pragma once
+
+#include "backends/emulator/executor.hpp"
+#include "colwarp/typed/operations.hpp"

@@ -1,0 +1,86 @@
+// Stable merges of records that are sorted by `less`. Of equal keys, those of `left` come first.
+#pragma once
+
+#include "colwarp/typed/ranges.hpp"
+#include "kernels/merge/plan.hpp"
+
+namespace colwarp {
+
+template <class Key, class Value>
+struct keyed_buffers {
+  buffer<Key> keys;
+  buffer<Value> values;
+};
+
+namespace detail {
+
+template <class Left, class Right>
+i64 merged_size(const Left& left, const Right& right) {
+  return static_cast<i64>(left.size()) + static_cast<i64>(right.size());
+}
+
+}  // namespace detail
+
+template <executor E, device_range Left, device_range Right, class Less, device_range Out>
+void merge(E& device, const Left& left, const Right& right, const Less& less, Out&& out) {
+  auto* keys =
+      detail::output_pointer<element_of<Left>>("merge", "out", out, detail::merged_size(left, right));
+  detail::merge_records(device, detail::input_span(left), detail::input_span(right), less, keys,
+                        detail::carry_nothing{});
+}
+
+template <executor E, device_range Left, device_range Right, class Less = ascending>
+buffer<element_of<Left>> merge(E& device, const Left& left, const Right& right, const Less& less = {}) {
+  buffer<element_of<Left>> out(device, detail::merged_size(left, right));
+  merge(device, left, right, less, out);
+  return out;
+}
+
+// The row that each merged row comes from, counted through `left` and then `right`.
+template <executor E, device_range Left, device_range Right, class Less, device_range Out>
+void merge_indices(E& device, const Left& left, const Right& right, const Less& less, Out&& out) {
+  const detail::carry_columns carry{
+      .indices = detail::output_pointer<i64>("merge_indices", "out", out, detail::merged_size(left, right)),
+      .left_size = static_cast<i64>(left.size())};
+  detail::merge_records(device, detail::input_span(left), detail::input_span(right), less,
+                        static_cast<element_of<Left>*>(nullptr), carry);
+}
+
+template <executor E, device_range Left, device_range Right, class Less = ascending>
+buffer<i64> merge_indices(E& device, const Left& left, const Right& right, const Less& less = {}) {
+  buffer<i64> out(device, detail::merged_size(left, right));
+  merge_indices(device, left, right, less, out);
+  return out;
+}
+
+template <executor E, device_range Left, device_range LeftValues, device_range Right,
+          device_range RightValues, class Less, device_range OutKeys, device_range OutValues>
+void merge_pairs(E& device, const Left& left, const LeftValues& left_values, const Right& right,
+                 const RightValues& right_values, const Less& less, OutKeys&& out_keys,
+                 OutValues&& out_values) {
+  constexpr std::string_view operation = "merge_pairs";
+  const i64 size = detail::merged_size(left, right);
+  detail::require_rows(operation, "left_values", std::ssize(left_values), std::ssize(left));
+  detail::require_rows(operation, "right_values", std::ssize(right_values), std::ssize(right));
+  auto* keys = detail::output_pointer<element_of<Left>>(operation, "out_keys", out_keys, size);
+  auto* values = detail::output_pointer<element_of<LeftValues>>(operation, "out_values", out_values, size);
+  const detail::carry_columns carry{
+      .columns = {
+          detail::carry_array(detail::input_span(left_values), detail::input_span(right_values), values)}};
+  detail::merge_records(device, detail::input_span(left), detail::input_span(right), less, keys, carry);
+}
+
+template <executor E, device_range Left, device_range LeftValues, device_range Right,
+          device_range RightValues, class Less = ascending>
+keyed_buffers<element_of<Left>, element_of<LeftValues>> merge_pairs(E& device, const Left& left,
+                                                                    const LeftValues& left_values,
+                                                                    const Right& right,
+                                                                    const RightValues& right_values,
+                                                                    const Less& less = {}) {
+  const i64 size = detail::merged_size(left, right);
+  keyed_buffers<element_of<Left>, element_of<LeftValues>> out{{device, size}, {device, size}};
+  merge_pairs(device, left, left_values, right, right_values, less, out.keys, out.values);
+  return out;
+}
+
+}  // namespace colwarp

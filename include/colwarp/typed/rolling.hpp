@@ -1,0 +1,86 @@
+#pragma once
+
+#include "colwarp/typed/ranges.hpp"
+#include "kernels/rolling/plan.hpp"
+
+namespace colwarp {
+
+// One number of rows for every window, or a range of integers with one for each.
+class row_bound {
+ public:
+  row_bound(i64 rows) : rows_{.first = rows} {}
+
+  template <device_range R>
+    requires std::is_integral_v<element_of<R>>
+  row_bound(const R& per_row)
+      : rows_{{.values = detail::input_span(per_row).data, .size = static_cast<i64>(per_row.size())},
+              sizeof(element_of<R>),
+              std::is_signed_v<element_of<R>>},
+        is_per_row_(true) {}
+
+  detail::integer_column for_rows(std::string_view argument, i64 size) const {
+    if (is_per_row_) detail::require_rows("rolling", argument, rows_.rows.size, size);
+    return rows_;
+  }
+
+ private:
+  detail::integer_column rows_;
+  bool is_per_row_ = false;
+};
+
+// Row i sees rows (i - preceding, i + following], clamped to the range.
+struct row_window {
+  row_bound preceding;
+  row_bound following = 0;
+  i64 min_periods = 1;  // a window with fewer non-null values gives null, and is never finished or called
+};
+
+namespace detail {
+
+template <class F, class T>
+auto window_result(const F& function) {
+  if constexpr (aggregator<F, T>) {
+    return finish(function, function.identity(), 0);
+  } else {
+    return function(window_view<T>{});
+  }
+}
+
+template <class F, class R>
+using window_result_of = decltype(window_result<F, element_of<R>>(std::declval<const F&>()));
+
+}  // namespace detail
+
+// `function` is an aggregator, whose cost does not grow with the window, or takes a whole window_view.
+// `out_validity` has a u32 word for every 32 rows.
+template <executor E, device_range R, class F, device_range Out, device_range Validity>
+void rolling(E& device, const R& values, const F& function, const row_window& window, Out&& out,
+             Validity&& out_validity) {
+  using T = element_of<R>;
+  using result = detail::window_result_of<F, R>;
+  const detail::column_view rows = detail::view_of(values);
+  detail::require_not_negative("rolling", "min_periods", window.min_periods);
+  const detail::window_frame frame{window.preceding.for_rows("preceding", rows.size),
+                                   window.following.for_rows("following", rows.size), rows.size,
+                                   window.min_periods};
+  const detail::window_output<result> results{
+      detail::output_pointer<result>("rolling", "out", out, rows.size),
+      detail::output_pointer<u32>("rolling", "out_validity", out_validity, detail::bitmap_words(rows.size)),
+      nullptr};
+  if constexpr (aggregator<F, T>) {
+    detail::roll<T>(device, rows, function, frame, results);
+  } else {
+    detail::roll_each(device, rows.validity, frame, results, detail::call_on_window<T, F>{rows, function});
+  }
+}
+
+template <executor E, device_range R, class F>
+nullable_buffer<detail::window_result_of<F, R>> rolling(E& device, const R& values, const F& function,
+                                                        const row_window& window) {
+  const auto size = static_cast<i64>(values.size());
+  nullable_buffer<detail::window_result_of<F, R>> out{{device, size}, {device, detail::bitmap_words(size)}};
+  rolling(device, values, function, window, out.values, out.validity_words);
+  return out;
+}
+
+}  // namespace colwarp
