@@ -26,13 +26,13 @@ void reduce_column(E& device, Kernel kernel, const column_view& rows, typename K
   constexpr i64 most_rows = i64{1} << 31;  // a block counts in 32 bits
   constexpr i64 least_rows = 2 * tile;     // below this, a second launch costs more than it saves
   if (rows.size <= least_rows) {
-    kernel.work = {.whole = {rows, out}, .share = least_rows};
+    kernel.work = pieces{nullptr, {rows, out}, least_rows};
     return device.launch(kernel, 1);
   }
   const i64 share =
       min(round_up(divide_up(rows.size, device.template resident_blocks<Kernel>()), tile), most_rows);
   const buffer<typename Kernel::partial> partials(device, divide_up(rows.size, share));
-  kernel.work = {.whole = {rows, partials.data()}, .share = share};
+  kernel.work = pieces{nullptr, {rows, partials.data()}, share};
   device.launch(kernel, partials.size());
   combine_partials(device, kernel, partials, out);
 }
@@ -40,7 +40,7 @@ void reduce_column(E& device, Kernel kernel, const column_view& rows, typename K
 // Reduces many small batches in one launch, each to its own partial result.
 template <executor E, class Kernel>
 void reduce_batches(E& device, Kernel kernel, span<const batch> batches) {
-  kernel.work = {.list = batches.data};
+  kernel.work = pieces{batches.data};
   device.launch(kernel, batches.size);
 }
 
