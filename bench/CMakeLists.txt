@@ -1,6 +1,5 @@
-if(NOT CMAKE_CUDA_COMPILER_LOADED)
-  message(STATUS "colwarp: no benchmarks, because their peers need the CUDA toolkit")
-  return()
+if(NOT COLWARP_HAVE_CUDA)
+  message(FATAL_ERROR "COLWARP_BENCH needs the cuda backend, and so the CUDA toolkit.")
 endif()
 find_package(benchmark 1.7 REQUIRED)
 find_package(CUDAToolkit REQUIRED)
@@ -8,10 +7,8 @@ find_package(CUDAToolkit REQUIRED)
 add_executable(colwarp_bench main.cpp trial.cpp device.cpp random.cu group_buffer.cu merge.cu reduce.cu
                              rolling.cu rows.cu search.cu)
 target_link_libraries(colwarp_bench PRIVATE colwarp::colwarp benchmark::benchmark CUDA::cudart_static)
-target_include_directories(colwarp_bench PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_features(colwarp_bench PRIVATE cxx_std_20 cuda_std_20)
 target_compile_options(colwarp_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
-set_target_properties(colwarp_bench PROPERTIES CUDA_RUNTIME_LIBRARY Static BUILD_RPATH "$ORIGIN/../lib")
+set_target_properties(colwarp_bench PROPERTIES BUILD_RPATH "$ORIGIN/../lib")
 
 # With Google Benchmark beside the library, bin/ and lib/ can be copied to any machine that has a GPU.
 get_target_property(benchmark_linkage benchmark::benchmark TYPE)

@@ -1,0 +1,54 @@
+# Each target installs what it lacks and builds into build/.
+#
+#   make run      the C++ tour, on the best backend here
+#   make test     every test that this machine can run
+#   make bench    the GPU benchmarks; ROWS=regex picks rows by name
+#   make lint     formatters, linters and the type checker
+#
+# CMAKE_FLAGS adds options, such as -DCOLWARP_HIP=ON, and JOBS limits the parallel jobs.
+
+JOBS ?= $(shell nproc)
+export BENCHMARK_FILTER := $(value ROWS)
+MAKEFLAGS += --no-print-directory
+
+install := scripts/install-packages.sh
+configure = cmake --preset $(1) $(CMAKE_FLAGS)
+build = $(configure) && cmake --build --preset $(1) --parallel $(JOBS)
+cpp_files = $(shell git ls-files '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh')
+
+.PHONY: run test bench lint clean
+
+run:
+	@$(install) build
+	$(call build,run)
+	build/bin/colwarp_tour
+
+test: .venv/requirements.txt
+	@$(install) build test
+	$(call build,test)
+	@scripts/run-tests.sh $(JOBS)
+
+bench:
+	@$(install) build bench
+	$(call build,bench)
+	build/bin/colwarp_bench
+
+lint: .venv/requirements.txt
+	@$(install) build test bench lint
+	@echo clang-format-19 && clang-format-19 --dry-run --Werror $(cpp_files)
+	shellcheck scripts/*.sh .ci/run
+	.venv/bin/ruff format --check .
+	.venv/bin/ruff check .
+	.venv/bin/mypy bindings/python/colwarp
+	$(call configure,test) -DCOLWARP_BENCH=ON >/dev/null
+	.venv/bin/python scripts/tidy.py build $(JOBS)
+
+clean:
+	rm -rf build .venv
+
+.venv/requirements.txt: pyproject.toml scripts/python_requirements.py
+	@$(install) python
+	python3 -m venv .venv
+	.venv/bin/python scripts/python_requirements.py >$@.new
+	.venv/bin/pip install --quiet --disable-pip-version-check --requirement $@.new
+	@mv $@.new $@
