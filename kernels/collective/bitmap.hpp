@@ -26,9 +26,9 @@ struct bitmap {
     const u64 bit = offset + row;
     const u8* first = bytes + bit / 8;
     const u32 shift = bit % 8;
-    u32 bits = first[0];
-    if (shift + N > 8) bits |= u32{first[1]} << 8;
-    if (shift + N > 16) bits |= u32{first[2]} << 16;
+    // The last byte may repeat the one before. With no branch, several of these loads overlap.
+    const u32 last = first[(shift + N - 1) / 8];
+    const u32 bits = first[0] | (N <= 8 ? last << 8 : u32{first[1]} << 8 | last << 16);
     return bits >> shift;
   }
 
@@ -52,13 +52,13 @@ COLWARP_DEVICE constexpr i64 bitmap_words(i64 rows) { return divide_up(rows, 32)
 
 // Writes one bit for each lane. The whole warp calls it, with consecutive rows that start at a multiple of
 // its width, and each block writes whole words, in ascending order. Rows from `size` on are padding.
-template <block B>
-COLWARP_DEVICE void write_bit(B block, u32* words, i64 row, i64 size, bool bit) {
+template <block B, class Index>
+COLWARP_DEVICE void write_bit(B block, u32* words, Index row, Index size, bool bit) {
   const u64 votes = block.ballot(bit && row < size);
   if (row >= size) return;
-  u32& word = words[static_cast<u64>(row) / 32];
+  u32& word = words[row >> 5];
   if constexpr (B::warp_width >= 32) {
-    if (block.lane() % 32 == 0) word = static_cast<u32>(votes >> block.lane());
+    if (block.lane() % 32 == 0) word = static_cast<u32>(B::warp_width == 32 ? votes : votes >> block.lane());
   } else if (block.lane() == 0) {
     const int shift = static_cast<int>(row % 32);
     word = (shift == 0 ? 0 : word) | static_cast<u32>(votes << shift);

@@ -25,35 +25,31 @@ COLWARP_DEVICE void for_each_valid(B block, const column_view& rows, Visit visit
 
     for (i64 first = body.begin + block.thread() * width; first < body.end;
          first += depth * B::threads * width) {
+      const auto row_of = [&](int v) { return first + v * B::threads * width; };
+      // Past the end a thread loads the last vector again, so that no branch comes between its loads.
+      const auto loaded_row = [&](int v) { return min(row_of(v), body.end - width); };
       uninitialized<vector, depth> loaded;
       u32 valid[depth];
       COLWARP_UNROLL
       for (int v = 0; v < depth; ++v) {
-        const i64 row = first + v * B::threads * width;
-        valid[v] = 0;
-        if (row >= body.end) continue;
         if constexpr (is_same<T, bit>) {
-          const u32 bits = rows.bits().run<width>(row);
+          const u32 bits = rows.bits().run<width>(loaded_row(v));
           COLWARP_UNROLL
           for (int i = 0; i < width; ++i) loaded[v][i] = {((bits >> i) & 1) != 0};
         } else {
-          loaded[v] =
-              bit_cast<vector>(block.load_once(reinterpret_cast<const bytes16*>(rows.data<T>() + row)));
+          const auto* from = reinterpret_cast<const bytes16*>(rows.data<T>() + loaded_row(v));
+          loaded[v] = bit_cast<vector>(block.load_once(from));
         }
-        valid[v] = ~u32{0};
+        valid[v] = row_of(v) < body.end ? ~u32{0} : 0;
       }
       if (rows.validity.is_present()) {
         COLWARP_UNROLL
-        for (int v = 0; v < depth; ++v) {
-          if (valid[v] != 0) valid[v] = rows.validity.run<width>(first + v * B::threads * width);
-        }
+        for (int v = 0; v < depth; ++v) valid[v] &= rows.validity.run<width>(loaded_row(v));
       }
       COLWARP_UNROLL
       for (int i = 0; i < depth * width; ++i) {
         const int v = i / width;
-        if (((valid[v] >> (i % width)) & 1) != 0) {
-          visit(loaded[v][i % width], first + v * B::threads * width + i % width);
-        }
+        if (((valid[v] >> (i % width)) & 1) != 0) visit(loaded[v][i % width], row_of(v) + i % width);
       }
     }
   }

@@ -15,7 +15,7 @@ struct alignas(16) pattern_region {
 
 // One block writes one tile of 16-byte vectors, from as many regions as it overlaps.
 struct fill_patterns {
-  static constexpr launch_shape shape{.threads = 256, .items = 16};
+  static constexpr launch_shape shape{.threads = 256, .items = 4};
   template <block B>
   using shared = no_storage;
 

@@ -27,6 +27,7 @@ class shared_exact_total {
  public:
   COLWARP_DEVICE void clear(B block) {
     for (int i = block.thread(); i < 2 * side_words; i += B::threads) words_[i] = 0;
+    for (int i = block.thread(); i < exact_total::size; i += B::threads) carries_[i] = 0;
   }
 
   COLWARP_DEVICE void add_to_counter(B block, int counter, u32 amount) {
@@ -44,20 +45,23 @@ class shared_exact_total {
     }
     const u64 mantissa = exponent == 0 ? fraction : fraction | u64{1} << 52;
     const u32 position = max(exponent, 1) - 1;
-    u32* digit = word(block, negative, static_cast<int>(position / 32));
-
-    const u32 lowest = static_cast<u32>(mantissa) << (position % 32);
-    u64 rest = mantissa >> (32 - position % 32);
-    rest += (u64{block.atomic_add(digit, lowest, scope::block)} + lowest) >> 32;
-    while (rest != 0) {
-      digit += copies;
-      rest = (rest + block.atomic_add(digit, static_cast<u32>(rest), scope::block)) >> 32;
+    const int first = static_cast<int>(position / 32);
+    const auto add_digit = [&](int index, u64 addend) {
+      const u32 old =
+          block.atomic_add(word(block, negative, first + index), static_cast<u32>(addend), scope::block);
+      return (addend + old) >> 32;
+    };
+    // No loop ripples on from the third digit: lanes that leave a loop apart stay apart.
+    const u64 lowest = static_cast<u32>(mantissa << (position % 32));
+    const u64 upper = mantissa >> (32 - position % 32);
+    if (add_digit(2, add_digit(1, upper + add_digit(0, lowest))) != 0) {
+      block.atomic_add(&carries_[first + 3], negative ? ~u32{0} : u32{1}, scope::block);
     }
   }
 
   COLWARP_DEVICE void write(B block, exact_total& total) const {
     for (int index = block.thread(); index < exact_total::size; index += B::threads) {
-      i64 sum = 0;
+      i64 sum = static_cast<i32>(carries_[index]);
       COLWARP_UNROLL
       for (int i = 0; i < copies; ++i) {
         const int at = index * copies + (index + i) % copies;  // staggered, for the banks
@@ -76,6 +80,7 @@ class shared_exact_total {
   }
 
   u32 words_[2 * side_words];
+  u32 carries_[exact_total::size];  // signed
 };
 
 struct rounded_sum {

@@ -23,7 +23,7 @@ void combine_partials(E& device, const sum_pieces_exactly<U>&, const buffer<exac
 template <executor E, class Kernel>
 void reduce_column(E& device, Kernel kernel, const column_view& rows, typename Kernel::partial* out) {
   constexpr i64 tile = Kernel::shape.tile();
-  constexpr i64 most_rows = i64{1} << 31;  // a block counts in 32 bits
+  constexpr i64 most_rows = i64{1} << 30;  // a block counts in 32 bits
   constexpr i64 least_rows = 2 * tile;     // below this, a second launch costs more than it saves
   if (rows.size <= least_rows) {
     kernel.work = pieces{nullptr, {rows, out}, least_rows};

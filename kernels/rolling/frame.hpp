@@ -35,9 +35,14 @@ struct window_output {
   u32* validity;    // none where no result can be null
   fault* overflow;  // for aggregators that have `overflows_result`
 
+  // `row` is a multiple of 64.
+  COLWARP_DEVICE window_output from(i64 row) const {
+    return {values + row, validity == nullptr ? nullptr : validity + row / 32, overflow};
+  }
+
   // Called like write_bit. Only a valid row calls `compute`.
-  template <block B, class Compute>
-  COLWARP_DEVICE void write(B block, i64 row, i64 size, bool is_valid, Compute compute) const {
+  template <block B, class Index, class Compute>
+  COLWARP_DEVICE void write(B block, Index row, Index size, bool is_valid, Compute compute) const {
     if (row < size) values[row] = is_valid ? compute() : Result{};
     if (validity != nullptr) write_bit(block, validity, row, size, is_valid);
   }

@@ -32,20 +32,23 @@ class range_tree_buffer {
   range_tree<A> tree_;
 };
 
-// The total of the `gap` rows from first_row + i * stretch_rows on, for each i below `count`.
+// The total of the rows `gap`, moved on by i * stretch_rows, for each i below `count`.
 template <class T, executor E, class A>
-buffer<state_of<A>> fold_gaps(E& device, const column_view& rows, const A& fold, i64 first_row,
-                              i64 stretch_rows, i64 gap, i64 count) {
-  if (gap == 0) return {};
-  const i64 whole = gap / stretch_rows;
-  const range_tree_buffer<A> stretches(device, fold, count + whole);
-  const buffer<state_of<A>> heads(device, count + whole);
-  buffer<state_of<A>> totals(device, count);
-  device.launch(fold_stretches<T, A>{rows, fold, first_row, stretch_rows, gap % stretch_rows, heads.data(),
-                                     stretches.tree().totals},
-                count + whole);
+buffer<counted<state_of<A>>> fold_gaps(E& device, const column_view& rows, const A& fold,
+                                       const window_frame& frame, row_range gap, i64 stretch_rows,
+                                       i64 count) {
+  if (gap.size() == 0) return {};
+  const range_tree_buffer<A> stretches(device, fold, count + gap.size() / stretch_rows);
+  const buffer<state_of<A>> heads(device, stretches.tree().leaves);
+  device.launch(fold_stretches<T, A>{rows, fold, gap.begin, stretch_rows, gap.size() % stretch_rows,
+                                     heads.data(), stretches.tree().totals},
+                heads.size());
   stretches.build_levels(device);
-  launch_each(device, count, fold_gap<A>{stretches.tree(), heads.data(), whole, totals.data()});
+  const auto valid = build_bit_counts(device, rows.size, rows.validity);
+  buffer<counted<state_of<A>>> totals(device, count);
+  launch_each(
+      device, count,
+      fold_gap<A>{stretches.tree(), heads.data(), frame, {valid.data()}, gap, stretch_rows, totals.data()});
   return totals;
 }
 
@@ -58,13 +61,11 @@ void roll_fixed(E& device, const column_view& rows, const A& fold, const window_
   const int segment = static_cast<int>(min<i64>(offsets.size(), kernel::longest_segment));
   const int block_rows = (kernel::shape.tile() - segment) / 64 * 64;
   const i64 blocks = divide_up(rows.size, block_rows);
-  const i64 gap = offsets.size() - segment;
-
-  const auto gap_totals = fold_gaps<T>(device, rows, fold, offsets.begin + segment, block_rows, gap, blocks);
-  const auto valid = build_bit_counts(device, rows.size, rows.validity);
-  device.launch(
-      kernel{rows, fold, frame, offsets, {valid.data()}, out, segment, block_rows, gap, gap_totals.data()},
-      blocks);
+  const row_range gap{offsets.begin + segment, offsets.end};
+  const auto gap_totals = fold_gaps<T>(device, rows, fold, frame, gap, block_rows, blocks);
+  device.launch(kernel{rows, fold, offsets.begin, frame.min_periods, out, segment, block_rows, gap.size(),
+                       gap_totals.data()},
+                blocks);
 }
 
 template <executor E, class Result, class Compute>

@@ -70,7 +70,7 @@ struct sample_levels {
 template <class T, class Job>
 struct search_levels {
   using levels = sampled_levels<T>;
-  static constexpr launch_shape shape{.threads = 512, .items = 2, .min_resident = 3};
+  static constexpr launch_shape shape{.threads = 1024, .items = 1, .min_resident = 2};
   template <block B>
   using shared = uninitialized<T, levels::top_capacity>;
 
