@@ -21,8 +21,12 @@ struct bitmap {
   // The N bits from `row` on, which must all exist, with junk above them.
   template <int N>
   COLWARP_DEVICE u32 run(i64 row) const {
+    return is_present() ? stored_run<N>(row) : ~u32{0};
+  }
+
+  template <int N>
+  COLWARP_DEVICE u32 stored_run(i64 row) const {
     static_assert(N <= 16);
-    if (bytes == nullptr) return ~u32{0};
     const u64 bit = offset + row;
     const u8* first = bytes + bit / 8;
     const u32 shift = bit % 8;

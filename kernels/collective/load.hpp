@@ -8,6 +8,39 @@ namespace colwarp::detail {
 template <class T>
 inline constexpr bool packs_into_vectors = sizeof(bytes16) % sizeof(T) == 0 && alignof(T) == sizeof(T);
 
+// Loads Depth vectors that are Step rows apart, all before the first is used, and visits their non-null rows.
+template <class T, int Depth, int Step, block B, class Visit>
+COLWARP_DEVICE void visit_vectors(B block, const column_view& rows, i64 first, Visit& visit) {
+  constexpr int width = sizeof(bytes16) / sizeof(T);
+  using vector = uninitialized<T, width>;
+  uninitialized<vector, Depth> loaded;
+  u32 valid[Depth];
+  COLWARP_UNROLL
+  for (int v = 0; v < Depth; ++v) {
+    if constexpr (is_same<T, bit>) {
+      const u32 bits = rows.bits().run<width>(first + v * Step);
+      COLWARP_UNROLL
+      for (int i = 0; i < width; ++i) loaded[v][i] = {((bits >> i) & 1) != 0};
+    } else {
+      loaded[v] = bit_cast<vector>(
+          block.load_once(reinterpret_cast<const bytes16*>(rows.data<T>() + first + v * Step)));
+    }
+    valid[v] = ~u32{0};
+  }
+  if (rows.validity.is_present()) {
+    // From a bitmap that starts in its first byte, the compiler folds the steps into the addresses.
+    const u64 start = rows.validity.offset + first;
+    const bitmap near{rows.validity.bytes + start / 8, static_cast<i64>(start % 8)};
+    COLWARP_UNROLL
+    for (int v = 0; v < Depth; ++v) valid[v] = near.stored_run<width>(v * Step);
+  }
+  COLWARP_UNROLL
+  for (int i = 0; i < Depth * width; ++i) {
+    const int v = i / width;
+    if (((valid[v] >> (i % width)) & 1) != 0) visit(loaded[v][i % width], first + v * Step + i % width);
+  }
+}
+
 // Calls visit(value, row) for each non-null row, in no fixed order. The block reads 16 bytes a thread at a
 // time.
 template <class T, block B, class Visit>
@@ -15,44 +48,24 @@ COLWARP_DEVICE void for_each_valid(B block, const column_view& rows, Visit visit
   row_range body;
   if constexpr (packs_into_vectors<T>) {
     constexpr int width = sizeof(bytes16) / sizeof(T);
-    constexpr int depth = clamp(16 / width, 1, 4);  // loads in flight
-    using vector = uninitialized<T, width>;
-
+    constexpr int depth = clamp(16 / width, 1, 4);
+    constexpr int step = B::threads * width;
     if constexpr (!is_same<T, bit>) {
       body.begin = min<i64>((0 - address_of(rows.data<T>())) % sizeof(bytes16) / sizeof(T), rows.size);
     }
     body.end = body.begin + (rows.size - body.begin) / width * width;
 
-    for (i64 first = body.begin + block.thread() * width; first < body.end;
-         first += depth * B::threads * width) {
-      const auto row_of = [&](int v) { return first + v * B::threads * width; };
-      // Past the end a thread loads the last vector again, so that no branch comes between its loads.
-      const auto loaded_row = [&](int v) { return min(row_of(v), body.end - width); };
-      uninitialized<vector, depth> loaded;
-      u32 valid[depth];
-      COLWARP_UNROLL
-      for (int v = 0; v < depth; ++v) {
-        if constexpr (is_same<T, bit>) {
-          const u32 bits = rows.bits().run<width>(loaded_row(v));
-          COLWARP_UNROLL
-          for (int i = 0; i < width; ++i) loaded[v][i] = {((bits >> i) & 1) != 0};
-        } else {
-          const auto* from = reinterpret_cast<const bytes16*>(rows.data<T>() + loaded_row(v));
-          loaded[v] = bit_cast<vector>(block.load_once(from));
-        }
-        valid[v] = row_of(v) < body.end ? ~u32{0} : 0;
-      }
-      if (rows.validity.is_present()) {
-        COLWARP_UNROLL
-        for (int v = 0; v < depth; ++v) valid[v] &= rows.validity.run<width>(loaded_row(v));
-      }
-      COLWARP_UNROLL
-      for (int i = 0; i < depth * width; ++i) {
-        const int v = i / width;
-        if (((valid[v] >> (i % width)) & 1) != 0) visit(loaded[v][i % width], row_of(v) + i % width);
-      }
+    i64 first = body.begin + block.thread() * width;
+    COLWARP_LOOP
+    for (; first + (depth - 1) * step < body.end; first += depth * step) {
+      visit_vectors<T, depth, step>(block, rows, first, visit);
+    }
+    if constexpr (depth > 1) {
+      COLWARP_LOOP
+      for (; first < body.end; first += step) visit_vectors<T, 1, step>(block, rows, first, visit);
     }
   }
+  COLWARP_LOOP
   for (i64 i = block.thread(); i < rows.size - body.size(); i += B::threads) {
     const i64 row = i < body.begin ? i : i + body.size();
     if (rows.validity[row]) visit(rows.get<T>(row), row);
