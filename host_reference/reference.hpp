@@ -1,7 +1,8 @@
 // The oracle: the plainest loops that are right, sharing no algorithm with the kernels.
 //
-// Arguments have passed the public API's checks. Columns are on the host, with any offset, stride and alignment.
-// Results are new packed columns that hold zero under their nulls, and errors in the data are thrown at once.
+// Arguments have passed the public API's checks. Columns are on the host, with any offset, stride and
+// alignment. Results are new packed columns that hold zero under their nulls, and errors in the data are
+// thrown at once.
 #pragma once
 
 #include "colwarp/colwarp.hpp"
@@ -27,8 +28,31 @@ column upper_bound(const column& sorted, const column& queries, ordering order);
 column gather(const column& source, const column& indices, out_of_range policy);
 column select_row(const column& source, std::int64_t row);
 
-// Writes `source` over `destination`, which has its type and length, may overlap it, and has a bitmap if `source`
-// has nulls.
+// The operations on tables take just the key columns, each with its order.
+struct key_columns {
+  table columns;
+  std::vector<ordering> orders;
+};
+
+column argsort(const key_columns& keys);
+// With zero under the nulls, which under `nan_as_null` include the NaNs.
+column sort(const column& values, ordering order);
+std::optional<std::int64_t> first_unsorted_row(const key_columns& keys);
+column merge_indices(const std::vector<key_columns>& tables);
+column concatenate(const std::vector<column>& parts);
+column lower_bound(const key_columns& sorted, const key_columns& queries);
+column upper_bound(const key_columns& sorted, const key_columns& queries);
+column asof_join(const column& left, const column& right, const asof_options& options);
+
+column scan(const column& values, agg aggregate, const scan_options& options);
+column reduce_segments(const column& values, const column& offsets, agg aggregate, aggregate_options options);
+
+column filter(const column& values, const column& mask);
+// Writes to `destination`, which has a bitmap if `source` has nulls.
+void scatter(const column& source, const column& indices, const column& destination, out_of_range policy);
+
+// Writes `source` over `destination`, which has its type and length, may overlap it, and has a bitmap if
+// `source` has nulls.
 void assign(const column& source, const column& destination);
 
 }  // namespace colwarp::detail::reference

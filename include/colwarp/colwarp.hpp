@@ -2,10 +2,14 @@
 #pragma once
 
 #include "colwarp/accumulator.hpp"
+#include "colwarp/asof_join.hpp"
 #include "colwarp/context.hpp"
+#include "colwarp/filter.hpp"
 #include "colwarp/group_buffer.hpp"
 #include "colwarp/merge.hpp"
 #include "colwarp/reduce.hpp"
 #include "colwarp/rolling.hpp"
 #include "colwarp/rows.hpp"
+#include "colwarp/scan.hpp"
 #include "colwarp/search.hpp"
+#include "colwarp/sort.hpp"

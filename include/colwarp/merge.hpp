@@ -1,14 +1,9 @@
 #pragma once
 
 #include "colwarp/context.hpp"
-#include "colwarp/ordering.hpp"
+#include "colwarp/table.hpp"
 
 namespace colwarp {
-
-struct keyed_columns {
-  column keys;
-  column values;
-};
 
 // Merges two columns that are sorted in `order`. Of equal keys, those of `left` come first.
 COLWARP_API column merge(const context& on, const column& left, const column& right, ordering order = {},
@@ -22,5 +17,12 @@ COLWARP_API column merge_indices(const context& on, const column& left, const co
 COLWARP_API keyed_columns merge_pairs(const context& on, const column& left, const column& left_values,
                                       const column& right, const column& right_values, ordering order = {},
                                       const output& out_keys = {}, const output& out_values = {});
+
+// Merges one or more tables with the same column types, each sorted by `keys`. Of equal keys, those of an
+// earlier table come first.
+COLWARP_API table merge(const context& on, const std::vector<table>& tables, const sort_keys& keys = {});
+// The int64 row that each merged row comes from, counted through the tables in turn.
+COLWARP_API column merge_indices(const context& on, const std::vector<table>& tables,
+                                 const sort_keys& keys = {}, const output& out = {});
 
 }  // namespace colwarp

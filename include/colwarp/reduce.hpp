@@ -22,4 +22,10 @@ class pending_scalar {
 COLWARP_API pending_scalar reduce(const context& on, const column& values, agg aggregate,
                                   aggregate_options options = {});
 
+// Row i of the result aggregates rows [offsets[i], offsets[i + 1]), as exactly as reduce does. Offsets are
+// one or more ascending integers from 0 to the number of rows, and need not cover them all. Argmin and argmax
+// count through the whole column.
+COLWARP_API column reduce_segments(const context& on, const column& values, const column& offsets,
+                                   agg aggregate, aggregate_options options = {}, const output& out = {});
+
 }  // namespace colwarp

@@ -4,12 +4,21 @@
 
 #include "colwarp/context.hpp"
 #include "colwarp/out_of_range.hpp"
+#include "colwarp/table.hpp"
 
 namespace colwarp {
 
 // Row i of the result is row indices[i] of `source`. A null index gives a null row.
 COLWARP_API column gather(const context& on, const column& source, const column& indices,
                           out_of_range policy = out_of_range::error, const output& out = {});
+COLWARP_API table gather(const context& on, const table& source, const column& indices,
+                         out_of_range policy = out_of_range::error);
+
+// Writes row i of `source` over row indices[i] of `destination`, and returns that. Of equal indices the last
+// wins. A null index writes nothing, nor does a bad one under the policy `null`. After an error nothing has
+// been written.
+COLWARP_API column scatter(const context& on, const column& source, const column& indices,
+                           const column& destination, out_of_range policy = out_of_range::error);
 
 // A packed and aligned copy on the context's device.
 COLWARP_API column copy(const context& on, const column& source, const output& out = {});

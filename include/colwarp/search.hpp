@@ -1,16 +1,23 @@
 #pragma once
 
 #include "colwarp/context.hpp"
-#include "colwarp/ordering.hpp"
+#include "colwarp/table.hpp"
 
 namespace colwarp {
 
-// The first int64 position in `sorted` at which each query could be inserted. A null query finds the run of nulls.
+// The first int64 position in `sorted` at which each query could be inserted. A null query finds the run of
+// nulls.
 COLWARP_API column lower_bound(const context& on, const column& sorted, const column& queries,
                                ordering order = {}, const output& out = {});
 
 // The last such position.
 COLWARP_API column upper_bound(const context& on, const column& sorted, const column& queries,
                                ordering order = {}, const output& out = {});
+
+// The same on several keys, which have the same places in both tables.
+COLWARP_API column lower_bound(const context& on, const table& sorted, const table& queries,
+                               const sort_keys& keys = {}, const output& out = {});
+COLWARP_API column upper_bound(const context& on, const table& sorted, const table& queries,
+                               const sort_keys& keys = {}, const output& out = {});
 
 }  // namespace colwarp
