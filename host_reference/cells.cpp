@@ -73,6 +73,17 @@ number number_of(const data_type& type, std::uint64_t bits) {
   }
 }
 
+__int128_t integer_of(number integer) {
+  return integer < 0 ? __int128_t{static_cast<std::int64_t>(integer)} : static_cast<std::uint64_t>(integer);
+}
+
+std::string digits_of(number integer) {
+  return integer < 0 ? std::to_string(static_cast<std::int64_t>(integer))
+                     : std::to_string(static_cast<std::uint64_t>(integer));
+}
+
+std::uint64_t float64_bits(number value) { return std::bit_cast<std::uint64_t>(static_cast<double>(value)); }
+
 cell cell_at(const column& values, std::int64_t row, bool nan_as_null) {
   if (!is_valid(values, row)) return std::nullopt;
   const number value = number_of(values.type(), bits_at(values, row));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string>
 
 #include "colwarp/colwarp.hpp"
 
@@ -21,6 +22,9 @@ bool has_bitmap(const column& values);
 // A row's stored bits, zero-extended.
 std::uint64_t bits_at(const column& values, std::int64_t row);
 number number_of(const data_type& type, std::uint64_t bits);
+__int128_t integer_of(number integer);
+std::string digits_of(number integer);
+std::uint64_t float64_bits(number value);
 cell cell_at(const column& values, std::int64_t row, bool nan_as_null = false);
 // Whether the row counts as a value. It may be of any type.
 bool is_present(const column& values, std::int64_t row, bool nan_as_null);
@@ -28,6 +32,23 @@ bool is_present(const column& values, std::int64_t row, bool nan_as_null);
 // The total order: NaN is last, and the zeros are equal.
 bool is_less(number a, number b);
 bool comes_before(const cell& a, const cell& b, ordering order);
+
+// The length of the run of rows, from row 0, for which is_passed(row) holds. It holds for no later row.
+template <class IsPassed>
+std::int64_t count_leading(std::int64_t rows, IsPassed is_passed) {
+  std::int64_t low = 0;
+  std::int64_t high = rows;
+  while (low < high) {
+    const std::int64_t middle = low + (high - low) / 2;
+    if (is_passed(middle)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 // Whether `candidate` replaces `best`, which is from an earlier row, as the answer of min to argmax.
 bool replaces(agg aggregate, number candidate, number best);
 // The bits that the aggregate reports for a row that it picked: min and max have one NaN.

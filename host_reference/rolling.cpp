@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <span>
 #include <vector>
 
@@ -35,10 +34,7 @@ number float_total(cells inside) {
 // A partial total may need more bits than a number has.
 __int128_t integer_total(cells inside) {
   __int128_t total = 0;
-  for (const cell& value : inside) {
-    if (!value) continue;
-    total += *value < 0 ? __int128_t{static_cast<std::int64_t>(*value)} : static_cast<std::uint64_t>(*value);
-  }
+  for (const cell& value : inside) total += integer_of(value.value_or(0));
   return total;
 }
 
@@ -49,8 +45,6 @@ const cell* extreme(cells inside, agg aggregate) {
   }
   return best;
 }
-
-std::uint64_t float64_bits(number value) { return std::bit_cast<std::uint64_t>(static_cast<double>(value)); }
 
 // Count takes types that have no number, so for it every value is 1.
 std::vector<cell> cells_of(const column& values, agg aggregate, bool nan_as_null) {

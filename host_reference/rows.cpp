@@ -1,15 +1,8 @@
-#include <string>
-
 #include "host_reference/cells.hpp"
 #include "host_reference/reference.hpp"
 
 namespace colwarp::detail::reference {
 namespace {
-
-std::string digits_of(number integer) {
-  return integer < 0 ? std::to_string(static_cast<std::int64_t>(integer))
-                     : std::to_string(static_cast<std::uint64_t>(integer));
-}
 
 void copy_each_row(const column& source, const column& destination) {
   for (std::int64_t row = 0; row < source.size(); ++row) copy_row(source, row, destination, row);
@@ -21,23 +14,41 @@ column copy_of(const column& source) {
   return copy;
 }
 
+// The row of `target` that indices[row] names, if any.
+std::optional<std::int64_t> named_row(std::string_view operation, const column& indices, std::int64_t row,
+                                      std::string_view target, std::int64_t target_rows,
+                                      out_of_range policy) {
+  const cell index = cell_at(indices, row);
+  if (!index) return std::nullopt;
+  const number named = policy == out_of_range::wrap && *index < 0 ? *index + target_rows : *index;
+  if (0 <= named && named < target_rows) return static_cast<std::int64_t>(named);
+  if (policy == out_of_range::null) return std::nullopt;
+  fail(error_kind::index, operation, "indices holds ", digits_of(*index), " at row ", row, ", but ", target,
+       " has ", target_rows, " rows");
+}
+
 }  // namespace
 
 column gather(const column& source, const column& indices, out_of_range policy) {
   const bool nullable = has_bitmap(source) || has_bitmap(indices) || policy == out_of_range::null;
   column result = column::zeros(source.type(), indices.size(), nullable);
   for (std::int64_t row = 0; row < indices.size(); ++row) {
-    const cell index = cell_at(indices, row);
-    if (!index) continue;
-    const number from = policy == out_of_range::wrap && *index < 0 ? *index + source.size() : *index;
-    if (0 <= from && from < source.size()) {
-      copy_row(source, static_cast<std::int64_t>(from), result, row);
-    } else if (policy != out_of_range::null) {
-      fail(error_kind::index, "gather", "indices holds ", digits_of(*index), " at row ", row,
-           ", but source has ", source.size(), " rows");
+    if (const auto from = named_row("gather", indices, row, "source", source.size(), policy)) {
+      copy_row(source, *from, result, row);
     }
   }
   return result;
+}
+
+void scatter(const column& source, const column& indices, const column& destination, out_of_range policy) {
+  std::vector<std::optional<std::int64_t>> targets;
+  for (std::int64_t row = 0; row < indices.size(); ++row) {
+    targets.push_back(named_row("scatter", indices, row, "destination", destination.size(), policy));
+  }
+  for (std::int64_t row = 0; const auto& to : targets) {
+    if (to) copy_row(source, row, destination, *to);
+    ++row;
+  }
 }
 
 column select_row(const column& source, std::int64_t row) {

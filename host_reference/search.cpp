@@ -10,17 +10,9 @@ column bisect(const column& sorted, const column& queries, bool nan_as_null, IsP
   column positions = column::zeros(type_id::int64, queries.size());
   for (std::int64_t row = 0; row < queries.size(); ++row) {
     const cell query = cell_at(queries, row, nan_as_null);
-    std::int64_t low = 0;
-    std::int64_t high = sorted.size();
-    while (low < high) {
-      const std::int64_t middle = low + (high - low) / 2;
-      if (is_passed(cell_at(sorted, middle, nan_as_null), query)) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    write_bits(positions, row, static_cast<std::uint64_t>(low));
+    const std::int64_t passed = count_leading(
+        sorted.size(), [&](std::int64_t key) { return is_passed(cell_at(sorted, key, nan_as_null), query); });
+    write_bits(positions, row, static_cast<std::uint64_t>(passed));
   }
   return positions;
 }
