@@ -1,7 +1,8 @@
 """Prints what building, testing and linting the Python package needs, without the package itself."""
 
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 # Pinned, because a new release may find fault with code that has not changed.
 LINTERS = ["ruff==0.17.8", "mypy==2.5.0"]

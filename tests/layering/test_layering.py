@@ -1,4 +1,4 @@
-"""The rules that keep kernels portable and the folders in layers. Each failure lists the lines that break one."""
+"""The rules that keep kernels portable and the folders in layers."""
 
 import re
 from fnmatch import fnmatch
@@ -21,7 +21,7 @@ STANDARD_HEADER = r"[a-z_]+"
 PUBLIC = "include/colwarp/*"
 TYPED = "include/colwarp/typed/*"
 
-# The first pattern that matches a file says which of the project's files it may include. {own} is its own folder.
+# The first pattern that matches a file says what it may include from the project. {own} is its own folder.
 MAY_INCLUDE = {
     TYPED: [PUBLIC, TYPED, "kernels/*", "backends/*/executor.hpp"],
     PUBLIC: [PUBLIC],
