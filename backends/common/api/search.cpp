@@ -16,7 +16,8 @@ column find_bounds(const context& on, bool is_upper, const column& sorted, const
   work.require_type("queries", queries, sorted.type());
   work.check_output("out", out, type_id::int64, queries.size());
   if (work.is_reference()) {
-    return work.finish((is_upper ? reference::upper_bound : reference::lower_bound)(sorted, queries, order),
+    return work.finish(is_upper ? reference::upper_bound(sorted, queries, order)
+                                : reference::lower_bound(sorted, queries, order),
                        out);
   }
 
