@@ -18,5 +18,5 @@ if(CMAKE_HIP_COMPILER)
   set(COLWARP_HAVE_HIP ON)
 elseif(NOT COLWARP_HIP STREQUAL "AUTO")
   message(FATAL_ERROR "COLWARP_HIP is ${COLWARP_HIP}, but there is no HIP toolchain. Install ROCm, or the "
-                      "packages clang-19, clang-tools-19, lld-19, libamdhip64-dev and rocm-device-libs.")
+                      "distribution's packages with `scripts/install-packages.sh hip`.")
 endif()
