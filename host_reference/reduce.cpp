@@ -89,7 +89,8 @@ double total_over(const summary& state, const data_type& input, std::int64_t div
 
 scalar integer_total(const summary& state, const data_type& type) {
   const number total = to_long_double(state.total);
-  if (!fits(type, total)) fail(error_kind::overflow, "reduce", "the sum of values does not fit in ", type);
+  if (!fits(type, total))
+    fail(error_kind::overflow, "sum", "the total is about ", total, ", which overflows ", type);
   return scalar_of(type, total);
 }
 

@@ -83,8 +83,7 @@ column rolling(const column& values, agg aggregate, const window& frame) {
     } else {
       const __int128_t total = integer_total(inside);
       if (!fits(result.type(), static_cast<number>(total))) {
-        fail(error_kind::overflow, "rolling", "the sum of values at row ", row, " does not fit in ",
-             result.type());
+        fail(error_kind::overflow, "rolling", "the sum at row ", row, " overflows ", result.type());
       }
       write_bits(result, row, static_cast<std::uint64_t>(total));
     }

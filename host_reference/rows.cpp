@@ -14,17 +14,16 @@ column copy_of(const column& source) {
   return copy;
 }
 
-// The row of `target` that indices[row] names, if any.
+// The row of so many that indices[row] names, if any.
 std::optional<std::int64_t> named_row(std::string_view operation, const column& indices, std::int64_t row,
-                                      std::string_view target, std::int64_t target_rows,
-                                      out_of_range policy) {
+                                      std::int64_t target_rows, out_of_range policy) {
   const cell index = cell_at(indices, row);
   if (!index) return std::nullopt;
   const number named = policy == out_of_range::wrap && *index < 0 ? *index + target_rows : *index;
   if (0 <= named && named < target_rows) return static_cast<std::int64_t>(named);
   if (policy == out_of_range::null) return std::nullopt;
-  fail(error_kind::index, operation, "indices holds ", digits_of(*index), " at row ", row, ", but ", target,
-       " has ", target_rows, " rows");
+  fail(error_kind::index, operation, "indices[", row, "] is ", digits_of(*index),
+       ", which is out of range for ", target_rows, " rows");
 }
 
 }  // namespace
@@ -33,7 +32,7 @@ column gather(const column& source, const column& indices, out_of_range policy) 
   const bool nullable = has_bitmap(source) || has_bitmap(indices) || policy == out_of_range::null;
   column result = column::zeros(source.type(), indices.size(), nullable);
   for (std::int64_t row = 0; row < indices.size(); ++row) {
-    if (const auto from = named_row("gather", indices, row, "source", source.size(), policy)) {
+    if (const auto from = named_row("gather", indices, row, source.size(), policy)) {
       copy_row(source, *from, result, row);
     }
   }
@@ -43,7 +42,7 @@ column gather(const column& source, const column& indices, out_of_range policy) 
 void scatter(const column& source, const column& indices, const column& destination, out_of_range policy) {
   std::vector<std::optional<std::int64_t>> targets;
   for (std::int64_t row = 0; row < indices.size(); ++row) {
-    targets.push_back(named_row("scatter", indices, row, "destination", destination.size(), policy));
+    targets.push_back(named_row("scatter", indices, row, destination.size(), policy));
   }
   for (std::int64_t row = 0; const auto& to : targets) {
     if (to) copy_row(source, row, destination, *to);
