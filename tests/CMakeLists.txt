@@ -1,0 +1,41 @@
+find_package(GTest REQUIRED)
+
+add_library(colwarp_test_support STATIC
+  support/backend_test.cpp
+  support/columns.cpp
+  support/edges.cpp
+  support/matchers.cpp
+  support/placement.cpp
+  support/random_source.cpp
+  support/skip.cpp
+  ${PROJECT_SOURCE_DIR}/host_reference/cells.cpp)
+target_include_directories(colwarp_test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(colwarp_test_support PUBLIC colwarp::colwarp GTest::gtest GTest::gtest_main)
+
+# The time of a run is spent in the libraries, so more optimisation would only lengthen the build.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+find_path(COLWARP_JSON_INCLUDE_DIR nlohmann/json.hpp)
+if(NOT COLWARP_JSON_INCLUDE_DIR)
+  message(STATUS "colwarp: leaving out cases_test.cpp, which needs nlohmann-json")
+  list(FILTER sources EXCLUDE REGEX "/cases_test.cpp$")
+endif()
+
+add_executable(colwarp_tests ${sources})
+target_link_libraries(colwarp_tests PRIVATE colwarp_test_support)
+if(COLWARP_JSON_INCLUDE_DIR)
+  target_include_directories(colwarp_tests SYSTEM PRIVATE ${COLWARP_JSON_INCLUDE_DIR})
+endif()
+
+# CTest gets one test for each backend, so that a GPU starts up once.
+function(colwarp_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipping the backend")
+endfunction()
+
+set(backends cuda hip cpu emulator32 emulator64 reference)
+foreach(backend IN LISTS backends)
+  colwarp_add_test(columns.${backend} colwarp_tests --gtest_filter=*/${backend})
+endforeach()
+colwarp_add_test(columns.common colwarp_tests --gtest_filter=-*/*)

@@ -1,0 +1,355 @@
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <set>
+#include <tuple>
+
+#include "tests/support/aggregates.hpp"
+#include "tests/support/backend_test.hpp"
+#include "tests/support/edges.hpp"
+
+namespace colwarp::test {
+namespace {
+
+const int64_t tile = rolling_tile(sizeof(double));
+
+// Tiles depend on the size of the aggregate's state.
+constexpr std::array<std::tuple<type_id, agg, std::uint64_t>, 4> one_for_each_tile = {{
+    {type_id::int32, agg::max, 4},
+    {type_id::float64, agg::min, 8},
+    {type_id::float64, agg::sum, 8},
+    {type_id::int64, agg::sum, 16},
+}};
+
+std::string shown(const window_bound& bound) {
+  const auto* each = std::get_if<column>(&bound);
+  return each != nullptr ? each->type().name() : std::to_string(std::get<int64_t>(bound));
+}
+
+std::string shown(const window& frame) {
+  return text("preceding ", shown(frame.preceding), ", following ", shown(frame.following), ", min_periods ",
+              frame.min_periods, frame.nan_as_null ? ", nan_as_null" : "");
+}
+
+// The reference loops over each window, which is too slow for long ones. This slides one along instead, and
+// is exact for whole numbers.
+column slide(const column& values, agg aggregate, int64_t preceding, int64_t following, int64_t min_periods) {
+  std::multiset<number> inside;
+  number total = 0;
+  int64_t first = 0;
+  int64_t end = 0;
+  std::vector<cell> results;
+  for (int64_t row = 0; row < values.size(); ++row) {
+    for (; end < std::min(row + 1 + following, values.size()); ++end) {
+      if (const cell value = cell_at(values, end)) total += *inside.insert(*value);
+    }
+    for (; first < std::min(row + 1 - preceding, end); ++first) {
+      if (const cell value = cell_at(values, first)) total -= inside.extract(*value).value();
+    }
+    if (std::ssize(inside) < min_periods) {
+      results.emplace_back();
+    } else if (aggregate == agg::min || aggregate == agg::max) {
+      results.emplace_back(aggregate == agg::min ? *inside.begin() : *inside.rbegin());
+    } else {
+      results.emplace_back(aggregate == agg::sum ? total : static_cast<number>(inside.size()));
+    }
+  }
+  return column_of(result_type(aggregate, values.type()), results);
+}
+
+class Rolling : public backend_test {
+ protected:
+  AssertionResult agrees(const column& values, const column& placed, agg aggregate, const window& frame) {
+    window placed_frame = frame;
+    for (window_bound* bound : {&placed_frame.preceding, &placed_frame.following}) {
+      if (const auto* each = std::get_if<column>(bound)) *bound = place(*each);
+    }
+    const auto run = [&]() -> column { return rolling(on, placed, aggregate, placed_frame).wait(); };
+    return matches(run, values, aggregate, frame) << " in " << name_of(aggregate) << " with " << shown(frame);
+  }
+
+  AssertionResult agrees(const recipe& made, agg aggregate, const window& frame) {
+    const column values = make(made);
+    return agrees(values, place(values), aggregate, frame) << " of " << text(made);
+  }
+
+  // Leaves out float64 values so large that the order of the adds decides whether they overflow.
+  recipe any_values(agg aggregate, const data_type& type, int64_t size) {
+    recipe made = any_recipe(random, type, size);
+    if (is_total(aggregate) && type.id() == type_id::float64 && made.values == spread::any_bits)
+      made.values = spread::wide;
+    return made;
+  }
+  recipe any_values(agg aggregate, int64_t size) {
+    return any_values(aggregate, random.pick(input_types(aggregate)), size);
+  }
+
+  window any_window(int64_t length) {
+    const int64_t following = random.one_in(2) ? 0 : random.between(-length, 2 * length);
+    return {length - following, following, random.one_in(2) ? 1 : random.between(0, length),
+            random.one_in(4)};
+  }
+
+  column bounds(const data_type& type, int64_t size, const std::function<number()>& next) {
+    std::vector<cell> each(static_cast<std::size_t>(size));
+    std::ranges::generate(each, next);
+    return column_of(type, each);
+  }
+
+ private:
+  AssertionResult matches(const std::function<column()>& run, const column& values, agg aggregate,
+                          const window& frame) {
+    std::optional<column> expected;
+    try {
+      expected = rolling(oracle, values, aggregate, frame).wait();
+    } catch (const error& overflow) {
+      return fails(error_kind::overflow, overflow.what(), {}, run);
+    }
+    if (!is_total(aggregate) || !expected->type().is_float()) return same(run(), *expected);
+
+    std::vector<cell> magnitudes = cells_of(values);
+    for (cell& value : magnitudes) value = value ? cell{std::abs(*value)} : null;
+    const column scale = rolling(oracle, column_of(type_id::float64, magnitudes), aggregate, frame);
+    const column counts = rolling(oracle, values, agg::count, frame);
+    const number last_rounding = aggregate == agg::mean ? DBL_TRUE_MIN : 0;
+    return close(run(), *expected, [&](int64_t row) {
+      return *cell_at(counts, row) * 0x1p-52L * *cell_at(scale, row) + last_rounding;
+    });
+  }
+};
+COLWARP_TEST_ON_EVERY_BACKEND(Rolling);
+
+TEST_P(Rolling, EveryAggregateOfEveryType) {
+  for (const agg aggregate : rolling_aggregates) {
+    for (const data_type& type : input_types(aggregate)) {
+      for (const int64_t length : {1, 2, 3, 20, 250}) {
+        const int64_t size = random.between(1, length < 100 ? 2 * tile : 700);
+        ASSERT_TRUE(agrees(any_values(aggregate, type, size), aggregate, any_window(length)));
+      }
+    }
+  }
+}
+
+TEST_P(Rolling, EdgeSizes) {
+  for (const int64_t size : edge_sizes({tile / 2, tile, 2 * tile})) {
+    for (const agg aggregate : rolling_aggregates) {
+      ASSERT_TRUE(agrees(any_values(aggregate, size), aggregate, any_window(random.pick({1, 3, 33, 70}))));
+    }
+  }
+}
+
+TEST_P(Rolling, SizesAroundWhatOneBlockWrites) {
+  for (const auto& [type, aggregate, state_bytes] : one_for_each_tile) {
+    // A block also loads the rows that its first window reaches back to.
+    const int64_t own_tile = rolling_tile(state_bytes);
+    for (const int64_t size : around({own_tile - 64, own_tile, 2 * (own_tile - 64)})) {
+      ASSERT_TRUE(agrees(any_values(aggregate, type, size), aggregate, {3}));
+    }
+  }
+}
+
+TEST_P(Rolling, EveryShortLength) {
+  for (int64_t length = 1; length <= 70; ++length) {
+    for (const agg aggregate : {agg::sum, agg::max}) {
+      const recipe made{type_id::float64, tile + 300, spread::uniform,
+                        random.pick({nulls::no_bitmap, nulls::half})};
+      ASSERT_TRUE(agrees(made, aggregate, any_window(length)));
+    }
+  }
+}
+
+TEST_P(Rolling, EveryNullPatternInEveryPlacement) {
+  for (const nulls missing : all_null_patterns) {
+    for (const placement how : all_placements) {
+      const recipe made{random.pick(summable_types()), tile + 77, spread::special, missing};
+      const column values = make(made);
+      for (const agg aggregate : {agg::mean, agg::min}) {
+        ASSERT_TRUE(agrees(values, place(values, how), aggregate, any_window(9))) << made << ", " << how;
+      }
+    }
+  }
+}
+
+TEST_P(Rolling, LongWindows) {
+  for (const auto& [type, aggregate, state_bytes] : one_for_each_tile) {
+    const int64_t own_tile = rolling_tile(state_bytes);
+    std::set<int64_t> lengths = around({256, own_tile / 2, own_tile, 5 * own_tile});
+    lengths.insert({250, 3 * own_tile + 700, 40 * own_tile + 5});
+    for (const int64_t length : lengths) {
+      const int64_t size = length + random.between(own_tile, 3 * own_tile);
+      const nulls missing = random.pick({nulls::no_bitmap, nulls::sparse, nulls::runs});
+      // Whole numbers with few ties, so that each extreme is one row's.
+      const column whole = make({type_id::int32, size, spread::any_bits, missing});
+      const column values = column_of(type, cells_of(whole));
+      const int64_t following = random.one_in(2) ? 0 : random.between(-tile, length + tile);
+      const window frame{length - following, following, random.one_in(2) ? 1 : random.between(1, length)};
+      ASSERT_TRUE(same(rolling(on, place(values), aggregate, frame),
+                       slide(values, aggregate, length - following, following, frame.min_periods)))
+          << name_of(aggregate) << " of " << values.type() << " with " << shown(frame);
+    }
+  }
+}
+
+TEST_P(Rolling, LongWindowsOfEveryType) {
+  for (const data_type& type : summable_types()) {
+    const agg aggregate = random.pick({agg::sum, agg::mean, agg::min, agg::max});
+    ASSERT_TRUE(agrees(any_values(aggregate, type, tile + 600), aggregate,
+                       any_window(tile + random.between(1, 300))));
+  }
+}
+
+TEST_P(Rolling, NegativeEmptyAndExtremeBounds) {
+  const std::vector<int64_t> reaches = {int64_min, int64_min + 1,    -300,     -4, -1, 0, 1, 5,
+                                        300,       int64_t{1} << 31, int64_max};
+  for (const int64_t preceding : reaches) {
+    for (const int64_t following : reaches) {
+      const agg aggregate = random.pick(rolling_aggregates);
+      ASSERT_TRUE(
+          agrees(any_values(aggregate, 330), aggregate, {preceding, following, random.between(0, 1)}));
+    }
+  }
+}
+
+TEST_P(Rolling, AShortWindowFarFromItsRow) {
+  for (const int64_t shift : {-3 * tile, -tile - 1, tile, 3 * tile + 5}) {
+    for (const agg aggregate : rolling_aggregates) {
+      ASSERT_TRUE(
+          agrees(any_values(aggregate, 5 * tile), aggregate, {7 - shift, shift, random.between(0, 1)}));
+    }
+  }
+}
+
+TEST_P(Rolling, ExpandingWindows) {
+  const column values = make({type_id::int32, 30 * tile + 1, spread::any_bits, nulls::sparse});
+  const int64_t all = values.size();
+  const column placed = place(values);
+  for (const agg aggregate : {agg::count, agg::sum, agg::min}) {
+    EXPECT_TRUE(same(rolling(on, placed, aggregate, {int64_max}), slide(values, aggregate, all, 0, 1)));
+    EXPECT_TRUE(same(rolling(on, placed, aggregate, {1, int64_max}), slide(values, aggregate, 1, all, 1)));
+    EXPECT_TRUE(
+        same(rolling(on, placed, aggregate, {int64_max, int64_max}), slide(values, aggregate, all, all, 1)));
+  }
+}
+
+TEST_P(Rolling, MinPeriodsFromZeroToPastTheLength) {
+  for (const nulls missing : {nulls::no_bitmap, nulls::half}) {
+    for (const int64_t min_periods :
+         std::vector<int64_t>{0, 1, 2, 3, 4, 5, (int64_t{1} << 32) + 1, int64_max}) {
+      for (const agg aggregate : rolling_aggregates) {
+        ASSERT_TRUE(
+            agrees({type_id::float32, 200, spread::uniform, missing}, aggregate, {3, 1, min_periods}));
+      }
+    }
+  }
+}
+
+TEST_P(Rolling, WhatHasLeftTheWindowLeavesNoTrace) {
+  for (const int64_t length : {int64_t{3}, int64_t{250}, tile + 1, 3 * tile}) {
+    std::vector<cell> values(static_cast<std::size_t>(2 * length + 3 * tile), 0);
+    const int64_t last_spike = random.between(4, tile);
+    std::ranges::copy(std::vector<cell>{nan, 0.1, inf, -inf, 4.1e35}, values.begin() + last_spike - 4);
+    const column placed = place(column_of(type_id::float64, values));
+    const int64_t clean = last_spike + length;
+    const column zeros = column::zeros(type_id::float64, placed.size() - clean);
+    for (const window_bound& preceding :
+         {window_bound{length},
+          window_bound{bounds(type_id::int32, placed.size(), [&] { return length; })}}) {
+      for (const agg aggregate : {agg::sum, agg::mean, agg::max}) {
+        const column result = rolling(on, placed, aggregate, {preceding});
+        EXPECT_GT(cell_at(result.to_host(), clean - 1), 0);
+        EXPECT_TRUE(same(result.slice(clean, zeros.size()), zeros)) << name_of(aggregate) << " of " << length;
+      }
+    }
+  }
+}
+
+TEST_P(Rolling, FloatSumsAreTheSameFromRunToRun) {
+  const column values = on.upload(make({type_id::float64, 20 * tile}));
+  for (const int64_t length : {int64_t{250}, 7 * tile}) {
+    EXPECT_TRUE(
+        same(rolling(on, values, agg::sum, {length}), rolling(on, values, agg::sum, {length}).to_host()));
+  }
+}
+
+TEST_P(Rolling, OnlyAWindowsFinalTotalMustFit) {
+  std::vector<cell> values;
+  for (int64_t i = 0; i < tile; ++i)
+    values.insert(values.end(), {int64_max, int64_max, -int64_max, -int64_max});
+  const column placed = place(column_of(type_id::int64, values));
+  for (const int64_t length : {int64_t{4}, int64_t{252}, 2 * tile}) {
+    std::vector<cell> expected(values.size(), 0);
+    std::fill_n(expected.begin(), length - 1, null);
+    EXPECT_TRUE(
+        same(rolling(on, placed, agg::sum, {length, 0, length}), column_of(type_id::int64, expected)));
+    EXPECT_TRUE(fails(error_kind::overflow, "rolling", {text("row ", length + 1)},
+                      [&] { rolling(on, placed, agg::sum, {length + 2, 0, length + 2}).wait(); }));
+  }
+}
+
+TEST_P(Rolling, PerRowWindowsOfEveryType) {
+  for (const agg aggregate : rolling_aggregates) {
+    for (const data_type& type : input_types(aggregate)) {
+      const int64_t size = random.pick(edge_sizes({tile, 2 * tile}));
+      const auto any_bound = [&]() -> window_bound {
+        return make({random.pick(integer_types()), size, random.pick({spread::ties, spread::whole})});
+      };
+      window frame = any_window(5);
+      (random.one_in(2) ? frame.preceding : frame.following) = any_bound();
+      if (random.one_in(2)) frame.preceding = any_bound();
+      ASSERT_TRUE(agrees(any_values(aggregate, type, size), aggregate, frame));
+    }
+  }
+}
+
+TEST_P(Rolling, PerRowWindowsOfEveryLength) {
+  for (const int64_t size : {3 * tile + 1, 40 * tile + 9}) {
+    const auto reach = [&] {
+      const int64_t most = random.one_in(size / 100) ? size : random.one_in(size / 1000) ? tile : 20;
+      return random.between(-most / 2, most);
+    };
+    for (const agg aggregate : rolling_aggregates) {
+      const recipe made{random.pick({type_id::float64, type_id::int32}), size, spread::uniform,
+                        random.pick({nulls::no_bitmap, nulls::runs})};
+      ASSERT_TRUE(agrees(made, aggregate,
+                         {bounds(type_id::int32, size, reach), bounds(type_id::int64, size, reach)}));
+    }
+  }
+}
+
+TEST_P(Rolling, PerRowBoundsAtTheLimitsOfTheirType) {
+  for (const data_type& type : integer_types()) {
+    const auto extremes = [&] {
+      return concatenated({make({type, 150, spread::special}), make({type, 150, spread::any_bits})});
+    };
+    ASSERT_TRUE(agrees({type_id::int32, 300}, agg::sum, {extremes(), extremes(), 0}));
+  }
+  const column most = column_of(type_id::uint64, {uint64_max, 0x1p63L, int64_max});
+  EXPECT_TRUE(agrees({type_id::int32, 3}, agg::sum, {most, most}));
+}
+
+TEST_P(Rolling, WritesToOut) {
+  for (const data_type type : {type_id::boolean, type_id::int8, type_id::int32}) {
+    for (const int64_t size : {int64_t{0}, int64_t{3}, tile + 45}) {
+      const column values = make({type, size, spread::uniform, nulls::half});
+      for (const window& frame :
+           {window{3}, window{tile + 1, 0, 9}, window{make({type_id::int8, size, spread::ties})}}) {
+        const agg aggregate = random.pick({agg::sum, agg::max});
+        ASSERT_TRUE(writes_to_any_output(
+            rolling(oracle, values, aggregate, frame),
+            [&](const column& out) { return rolling(on, place(values), aggregate, frame, out); }))
+            << name_of(aggregate) << " of " << size << " x " << type << " with " << shown(frame);
+      }
+    }
+  }
+}
+
+TEST_P(Rolling, OutNeedsNoBitmapWhenNoRowIsNull) {
+  const column values = make({type_id::int32, 100});
+  const column out = on.allocate(type_id::int64, 100);
+  EXPECT_TRUE(same(rolling(on, values, agg::sum, {3}, out), rolling(oracle, values, agg::sum, {3})));
+  EXPECT_TRUE(fails(error_kind::value, "rolling", {"out", "null"},
+                    [&] { rolling(on, values, agg::sum, {3, 0, 2}, out).wait(); }));
+}
+
+}  // namespace
+}  // namespace colwarp::test

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "tests/support/columns.hpp"
+
+namespace colwarp::test {
+
+inline constexpr std::array all_aggregates = {agg::count,  agg::sum,   agg::mean, agg::min,
+                                              agg::max,    agg::first, agg::last, agg::argmin,
+                                              agg::argmax, agg::var,   agg::std};
+inline constexpr std::array rolling_aggregates = {agg::count, agg::sum, agg::mean, agg::min, agg::max};
+
+inline bool is_total(agg aggregate) { return aggregate == agg::sum || aggregate == agg::mean; }
+inline bool is_spread(agg aggregate) { return aggregate == agg::var || aggregate == agg::std; }
+
+inline std::vector<data_type> input_types(agg aggregate) {
+  if (is_total(aggregate) || is_spread(aggregate)) return summable_types();
+  std::vector<data_type> types = ordered_types();
+  if (aggregate == agg::count) types.insert(types.end(), {data_type::opaque(12), bytes_type(5)});
+  return types;
+}
+
+// Any input on which the aggregate's result is specified: a variance that overflows is not.
+inline recipe any_input(random_source& random, agg aggregate, const data_type& type, int64_t size) {
+  recipe made = any_recipe(random, type, size);
+  const bool is_huge = made.values == spread::wide || made.values == spread::any_bits;
+  if (is_spread(aggregate) && type.id() == type_id::float64 && is_huge) made.values = spread::uniform;
+  return made;
+}
+
+}  // namespace colwarp::test

@@ -1,0 +1,32 @@
+#include "tests/support/edges.hpp"
+
+#include "kernels/fill/plan.hpp"
+#include "kernels/merge/plan.hpp"
+#include "kernels/reduce/plan.hpp"
+#include "kernels/rolling/plan.hpp"
+#include "kernels/rows/plan.hpp"
+#include "kernels/search/plan.hpp"
+
+namespace colwarp::test {
+
+i64 reduce_tile() { return detail::reduce_shape.tile(); }
+i64 rolling_tile(u64 state_bytes) { return detail::slide_shape(state_bytes).tile(); }
+i64 fill_tile_bytes() { return detail::fill_patterns::shape.tile() * i64{sizeof(bytes16)}; }
+i64 merge_tile(u64 key_bytes, bool with_values) { return detail::merge_shape(key_bytes, with_values).tile(); }
+i64 search_tile() { return detail::search_nearby<u32, no_storage>::shape.tile(); }
+i64 many_queries() { return detail::fewest_surveyed_queries; }
+i64 gather_tile() { return detail::gather_units<u32>::shape.tile(); }
+
+std::set<i64> around(const std::vector<i64>& edges) {
+  std::set<i64> sizes;
+  for (const i64 edge : edges) sizes.insert({edge - 1, edge, edge + 1});
+  return sizes;
+}
+
+std::set<i64> edge_sizes(const std::vector<i64>& tiles) {
+  std::set<i64> sizes = around({1, 8, 32, 64, 128, 256, 512});
+  sizes.merge(around(tiles));
+  return sizes;
+}
+
+}  // namespace colwarp::test

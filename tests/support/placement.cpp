@@ -1,0 +1,116 @@
+#include "tests/support/placement.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace colwarp::test {
+namespace {
+
+bool is_boolean(const column& rows) { return rows.type().id() == type_id::boolean; }
+bool is_on_host(placement how) { return how == placement::host_sliced || how == placement::host_strided; }
+
+// Unlike copy_row, leaves the bytes under a null alone.
+void copy_keeping_junk(const column& rows, const column& destination) {
+  for (int64_t row = 0; row < rows.size(); ++row) {
+    if (is_valid(rows, row)) {
+      detail::reference::copy_row(rows, row, destination, row);
+    } else {
+      detail::set_bit(const_cast<void*>(destination.parts().validity), destination.parts().offset + row,
+                      false);
+    }
+  }
+}
+
+column owned_copy(const std::vector<std::uint8_t>& bytes) {
+  const auto owner = std::make_shared<std::vector<std::uint8_t>>(bytes);
+  column_parts parts = column::view(*owner).parts();
+  parts.owner = owner;
+  return column(parts);
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& stream, placement how) {
+  constexpr std::array names = {"packed",   "sliced",      "strided",     "misaligned",
+                                "reversed", "host_sliced", "host_strided"};
+  return stream << "placement::" << names.at(static_cast<std::size_t>(how));
+}
+
+embedded::embedded(const context& on, random_source& random, const column& rows, placement how,
+                   int64_t rows_after)
+    : on_(on), rows_(rows), geometry_{0, 0, rows.type().row_bytes(), 0}, view_(rows) {
+  if (how != placement::packed) geometry_.offset = random.between(1, 77);
+  if (how == placement::misaligned || how == placement::host_strided)
+    geometry_.skew = 2 * random.between(0, 7) + 1;
+  if (how == placement::strided) geometry_.stride += rows.type().element_bytes() * random.between(1, 4);
+  if (how == placement::host_strided && !is_boolean(rows)) geometry_.stride += random.between(1, 9);
+
+  const int64_t end = geometry_.offset + rows.size() + rows_after;
+  const int64_t bitmap_bytes = (end + 7) / 8;
+  const int64_t last_gap = geometry_.stride - rows.type().row_bytes();
+  initial_.values =
+      random.bytes(geometry_.skew + (is_boolean(rows) ? bitmap_bytes : end * geometry_.stride - last_gap));
+  if (has_bitmap(rows)) initial_.validity = random.bytes(geometry_.skew + bitmap_bytes);
+  if (how == placement::reversed) {
+    geometry_.origin = (end - 1) * geometry_.stride;
+    geometry_.stride = -geometry_.stride;
+  }
+  copy_keeping_junk(rows, view_of(initial_));
+
+  memory_ = {owned_copy(initial_.values), owned_copy(initial_.validity)};
+  if (!is_on_host(how))
+    std::ranges::transform(memory_, memory_.begin(), [&](const column& c) { return on.upload(c); });
+  view_ = view_of(memory_[0].parts().values, memory_[1].parts().values, memory_[0].where(),
+                  std::make_shared<std::vector<column>>(memory_));
+}
+
+column embedded::view_of(const void* values, const void* validity, location where,
+                         std::shared_ptr<const void> owner) const {
+  const auto skewed = [&](const void* buffer) {
+    return static_cast<const std::byte*>(buffer) + geometry_.skew;
+  };
+  return column({.type = rows_.type(),
+                 .size = rows_.size(),
+                 .values = skewed(values) + geometry_.origin,
+                 .validity = has_bitmap(rows_) ? skewed(validity) : nullptr,
+                 .offset = geometry_.offset,
+                 .stride = is_boolean(rows_) ? std::nullopt : std::optional(geometry_.stride),
+                 .where = where,
+                 .writable = true,
+                 .owner = std::move(owner)});
+}
+
+column embedded::view_of(buffers& host) const {
+  return view_of(host.values.data(), host.validity.data(), {}, {});
+}
+
+testing::AssertionResult embedded::is_untouched_outside() const {
+  on_.wait();
+  buffers before = initial_;
+  buffers after{memory_[0].to_vector<std::uint8_t>(), memory_[1].to_vector<std::uint8_t>()};
+  for (const column& inside : {view_of(before), view_of(after)}) {
+    for (int64_t row = 0; row < rows_.size(); ++row) detail::reference::copy_row(rows_, row, inside, row);
+  }
+
+  for (const auto buffer : {&buffers::values, &buffers::validity}) {
+    const auto changed = std::ranges::mismatch(before.*buffer, after.*buffer).in1;
+    if (changed == (before.*buffer).end()) continue;
+    return testing::AssertionFailure()
+           << (buffer == &buffers::values ? "value" : "validity") << " byte "
+           << changed - (before.*buffer).begin() - geometry_.skew << " changed outside the " << rows_.size()
+           << " rows at offset " << geometry_.offset << " with stride " << geometry_.stride;
+  }
+  return testing::AssertionSuccess();
+}
+
+column place(const context& on, random_source& random, const column& rows, placement how) {
+  if (how != placement::sliced) return embedded(on, random, rows, how, 0).view();
+
+  // Uploads the whole, and slices that.
+  column_parts whole = embedded(on, random, rows, placement::host_sliced, 0).view().parts();
+  const int64_t first = std::exchange(whole.offset, 0);
+  whole.size += first;
+  return on.upload(column(whole)).slice(first, rows.size());
+}
+
+}  // namespace colwarp::test
