@@ -19,12 +19,6 @@ class Errors : public backend_test {
     return failed ? same(merge(on, ints, ints), merge(oracle, ints, ints)) : failed;
   }
 
-  // A result of 10 rows whose making met a bad index.
-  column faulty(const column& source) {
-    return gather(on, on.upload(source),
-                  on.upload(column_of(type_id::int32, {0, 1, 2, 3, 4, 5, 6, 99, 8, 9})));
-  }
-
   const column ints = sorted(make({type_id::int32, 10}));
   const column floats = sorted(make({type_id::float32, 10}));
   const column with_nulls = column_of(type_id::int32, {1, 2, 3, 4, 5, 6, 7, null, null, null});
@@ -172,7 +166,18 @@ TEST_P(Errors, TooLargeToAllocate) {
       recovers_from(error_kind::memory, "", {text(huge.size_bytes())}, [&] { init_group_buffer(on, huge); }));
 }
 
-TEST_P(Errors, ABadIndexIsThrownByWhateverWaits) {
+// The reference throws at the call instead.
+class DeferredErrors : public Errors {
+ protected:
+  // A result of 10 rows whose making met a bad index.
+  column faulty(const column& source) {
+    return gather(on, on.upload(source),
+                  on.upload(column_of(type_id::int32, {0, 1, 2, 3, 4, 5, 6, 99, 8, 9})));
+  }
+};
+COLWARP_TEST_ON(DeferredErrors, "cuda", "hip", "cpu", "emulator32", "emulator64");
+
+TEST_P(DeferredErrors, ABadIndexIsThrownByWhateverWaits) {
   const column result = faulty(ints);
   const std::vector<std::function<void()>> readers = {[&] { result.wait(); },
                                                       [&] { result.wait(); },
@@ -186,7 +191,7 @@ TEST_P(Errors, ABadIndexIsThrownByWhateverWaits) {
   EXPECT_NO_THROW(on.wait());
 }
 
-TEST_P(Errors, AnErrorInTheDataTravelsIntoDerivedResults) {
+TEST_P(DeferredErrors, AnErrorInTheDataTravelsIntoDerivedResults) {
   const column bad = faulty(ints);
   const column fine = column::zeros(type_id::int8, 2);
   for (const column& derived :
@@ -205,7 +210,7 @@ TEST_P(Errors, AnErrorInTheDataTravelsIntoDerivedResults) {
   }));
 }
 
-TEST_P(Errors, AnErrorInTheDataStaysWithItsOwnResult) {
+TEST_P(DeferredErrors, AnErrorInTheDataStaysWithItsOwnResult) {
   std::vector<column> results;
   for (int i = 0; i < 200; ++i)
     results.push_back(gather(on, ints, column_of(type_id::int32, {i % 2 == 0 ? 3 : 10 + i})));
