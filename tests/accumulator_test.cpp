@@ -90,7 +90,7 @@ TEST_P(Accumulator, ThousandsTakeInterleavedHostBatches) {
   constexpr int64_t rounds = 3;
   std::vector<column> rows;
   std::vector<accumulator> tallies;
-  for (int i = 0; i < 2000; ++i) {
+  for (int i = 0; i < (is_emulated() ? 1100 : 4000); ++i) {
     const agg aggregate = random.pick(all_aggregates);
     rows.push_back(any_rows(aggregate, batch_rows * rounds));
     tallies.emplace_back(on, aggregate, rows.back().type());

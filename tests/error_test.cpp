@@ -175,7 +175,7 @@ class DeferredErrors : public Errors {
                   on.upload(column_of(type_id::int32, {0, 1, 2, 3, 4, 5, 6, 99, 8, 9})));
   }
 };
-COLWARP_TEST_ON(DeferredErrors, "cuda", "hip", "cpu", "emulator32", "emulator64");
+COLWARP_TEST_ON_KERNELS(DeferredErrors);
 
 TEST_P(DeferredErrors, ABadIndexIsThrownByWhateverWaits) {
   const column result = faulty(ints);

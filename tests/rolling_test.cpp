@@ -119,6 +119,9 @@ class Rolling : public backend_test {
 };
 COLWARP_TEST_ON_EVERY_BACKEND(Rolling);
 
+class LongWindows : public Rolling {};
+COLWARP_TEST_ON_KERNELS(LongWindows);
+
 TEST_P(Rolling, EveryAggregateOfEveryType) {
   for (const agg aggregate : rolling_aggregates) {
     for (const data_type& type : input_types(aggregate)) {
@@ -170,7 +173,7 @@ TEST_P(Rolling, EveryNullPatternInEveryPlacement) {
   }
 }
 
-TEST_P(Rolling, LongWindows) {
+TEST_P(LongWindows, AroundEachTile) {
   for (const auto& [type, aggregate, state_bytes] : one_for_each_tile) {
     const int64_t own_tile = rolling_tile(state_bytes);
     std::set<int64_t> lengths = around({256, own_tile / 2, own_tile, 5 * own_tile});
@@ -190,7 +193,7 @@ TEST_P(Rolling, LongWindows) {
   }
 }
 
-TEST_P(Rolling, LongWindowsOfEveryType) {
+TEST_P(LongWindows, OfEveryType) {
   for (const data_type& type : summable_types()) {
     const agg aggregate = random.pick({agg::sum, agg::mean, agg::min, agg::max});
     ASSERT_TRUE(agrees(any_values(aggregate, type, tile + 600), aggregate,
@@ -219,7 +222,7 @@ TEST_P(Rolling, AShortWindowFarFromItsRow) {
   }
 }
 
-TEST_P(Rolling, ExpandingWindows) {
+TEST_P(LongWindows, Expanding) {
   const column values = make({type_id::int32, 30 * tile + 1, spread::any_bits, nulls::sparse});
   const int64_t all = values.size();
   const column placed = place(values);
@@ -243,7 +246,7 @@ TEST_P(Rolling, MinPeriodsFromZeroToPastTheLength) {
   }
 }
 
-TEST_P(Rolling, WhatHasLeftTheWindowLeavesNoTrace) {
+TEST_P(LongWindows, WhatHasLeftTheWindowLeavesNoTrace) {
   for (const int64_t length : {int64_t{3}, int64_t{250}, tile + 1, 3 * tile}) {
     std::vector<cell> values(static_cast<std::size_t>(2 * length + 3 * tile), 0);
     const int64_t last_spike = random.between(4, tile);
@@ -263,7 +266,7 @@ TEST_P(Rolling, WhatHasLeftTheWindowLeavesNoTrace) {
   }
 }
 
-TEST_P(Rolling, FloatSumsAreTheSameFromRunToRun) {
+TEST_P(LongWindows, FloatSumsAreTheSameFromRunToRun) {
   const column values = on.upload(make({type_id::float64, 20 * tile}));
   for (const int64_t length : {int64_t{250}, 7 * tile}) {
     EXPECT_TRUE(

@@ -40,6 +40,9 @@ inline std::string backend_name(const testing::TestParamInfo<std::string>& info)
 #define COLWARP_TEST_ON(suite, ...) \
   INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(__VA_ARGS__), ::colwarp::test::backend_name)
 
+#define COLWARP_TEST_ON_KERNELS(suite) \
+  COLWARP_TEST_ON(suite, "cuda", "hip", "cpu", "emulator32", "emulator64")
+
 // On `reference` itself the suite checks that placement and `out` make no difference.
 #define COLWARP_TEST_ON_EVERY_BACKEND(suite) \
   COLWARP_TEST_ON(suite, "cuda", "hip", "cpu", "emulator32", "emulator64", "reference")
