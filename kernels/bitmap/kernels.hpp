@@ -65,6 +65,35 @@ struct unpack_bit {
   }
 };
 
+// Step i sets bit n of word i if byte 32 i + n is not zero.
+struct pack_word {
+  span<const u8> bytes;
+  u32* words;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 index) const {
+    const u8* from = bytes.data + index * 32;
+    const i64 count = min<i64>(bytes.size - index * 32, 32);
+    u32 word = 0;
+    if (count == 32 && address_of(from) % sizeof(bytes16) == 0) {
+      const bytes16 first = block.load_once(reinterpret_cast<const bytes16*>(from));
+      const bytes16 second = block.load_once(reinterpret_cast<const bytes16*>(from) + 1);
+      word = pack(first.low) | pack(first.high) << 8 | pack(second.low) << 16 | pack(second.high) << 24;
+    } else {
+      for (int i = 0; i < count; ++i) word |= (from[i] != 0 ? u32{1} : 0) << i;
+    }
+    words[index] = word;
+  }
+
+ private:
+  // The sum carries any low bit of a byte to its top, and the product collects the eight tops.
+  COLWARP_DEVICE static u32 pack(u64 eight) {
+    constexpr u64 low_bits = 0x7f7f7f7f7f7f7f7f;
+    const u64 tops = (((eight & low_bits) + low_bits) | eight) & ~low_bits;
+    return static_cast<u32>((tops >> 7) * 0x0102040810204080 >> 56);
+  }
+};
+
 struct alignas(16) counted_word {
   u64 bits;
   i64 ones_before;

@@ -13,17 +13,30 @@ void copy_bitmap(E& device, bitmap from, u8* to, i64 to_offset, i64 size) {
               copy_bitmap_byte{from, to + to_offset / 8, to_offset % 8, size});
 }
 
-// The words of a bit_counts, over the rows that are set in both bitmaps.
+// Sets a bit for each byte that is not zero.
+template <executor E>
+void pack_bytes(E& device, span<const u8> bytes, u32* words) {
+  launch_each(device, bitmap_words(bytes.size), pack_word{bytes, words});
+}
+
+constexpr i64 bit_count_words(i64 size) { return size / 64 + 1; }
+
+// Fills in the words of a bit_counts, over the rows that are set in both bitmaps.
+template <executor E>
+void fill_bit_counts(E& device, i64 size, bitmap first, bitmap second, counted_word* words) {
+  const span<counted_word> all{words, bit_count_words(size)};
+  const i64 share = resident_share<count_bits<true>>(device, all.size);
+  const buffer<i64> totals(device, divide_up(all.size, share));
+  device.launch(count_bits<true>{first, second, size, all, share, totals.data()}, totals.size());
+  device.launch(count_bits<false>{first, second, size, all, share, totals.data()}, totals.size());
+}
+
+// No words where there is no bitmap.
 template <executor E>
 buffer<counted_word> build_bit_counts(E& device, i64 size, bitmap first, bitmap second = {}) {
   if (!first.is_present() && !second.is_present()) return {};
-  buffer<counted_word> words(device, size / 64 + 1);
-  const i64 share = round_up(divide_up(words.size(), device.template resident_blocks<count_bits<true>>()),
-                             count_bits<true>::shape.tile());
-  const buffer<i64> totals(device, divide_up(words.size(), share));
-  const span<counted_word> all{words.data(), words.size()};
-  device.launch(count_bits<true>{first, second, size, all, share, totals.data()}, totals.size());
-  device.launch(count_bits<false>{first, second, size, all, share, totals.data()}, totals.size());
+  buffer<counted_word> words(device, bit_count_words(size));
+  fill_bit_counts(device, size, first, second, words.data());
   return words;
 }
 

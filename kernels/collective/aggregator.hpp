@@ -12,6 +12,7 @@ namespace colwarp {
 //   state combine(state, state) const;
 //   result finish(state) const;           // or finish(state, i64 non_null_count)
 //   static constexpr bool commutes;       // optional; true allows faster loads
+//   static constexpr bool never_rounds;   // optional; true lets a scan group its combines as timing has it
 template <class A, class T>
 concept aggregator = requires(const A& fold) { fold.combine(fold.identity(), fold.identity()); } &&
                      (requires(const A& fold, T value) { fold.lift(value); } ||

@@ -69,5 +69,12 @@ COLWARP_DEVICE void write_bit(B block, u32* words, Index row, Index size, bool b
   }
 }
 
+// Changes a bit that nobody else changes, while others may change its neighbours.
+template <block B>
+COLWARP_DEVICE void flip_bit(B block, u32* words, i64 row, bool to) {
+  const u32 mask = u32{1} << (row % 32);
+  block.atomic_add(words + row / 32, to ? mask : 0 - mask, scope::device);
+}
+
 }  // namespace detail
 }  // namespace colwarp

@@ -10,6 +10,9 @@ struct bit {
   bool is_set;
 };
 
+// The element for aggregators that load their own values, given the row.
+struct no_value {};
+
 struct row_range {
   i64 begin = 0;
   i64 end = 0;
@@ -34,6 +37,8 @@ struct column_view {
   COLWARP_DEVICE T get(i64 row) const {
     if constexpr (is_same<T, bit>) {
       return {bits()[row]};
+    } else if constexpr (is_same<T, no_value>) {
+      return {};
     } else {
       return data<T>()[row];
     }
@@ -57,13 +62,14 @@ COLWARP_DEVICE auto with_unsigned(int bytes, Use use) {
 // step.
 struct integer_column {
   column_view rows = {};
-  int bytes = 8;
+  int bytes = 8;  // 0 for booleans
   bool is_signed = true;
   i64 first = 0;
   i64 step = 0;
 
   COLWARP_DEVICE u64 stored(i64 row) const {
     if (rows.values == nullptr) return first + row * step;
+    if (bytes == 0) return rows.bits()[row] ? 1 : 0;
     return with_unsigned(bytes, [&]<class U>(U) -> u64 { return rows.get<U>(row); });
   }
 

@@ -38,6 +38,13 @@ struct wide_integer {
     return high == (is_signed ? static_cast<i64>(low) >> 63 : 0);
   }
 
+  // In base 2^32, with the sign in the last.
+  COLWARP_DEVICE i64 digit(int index) const {
+    if (index > 3) return 0;
+    const i64 word = index < 2 ? static_cast<i64>(low) : high;
+    return index == 3 ? word >> 32 : static_cast<u32>(word >> (index % 2 * 32));
+  }
+
   COLWARP_DEVICE double to_double() const {
     const auto signed_low = static_cast<i64>(low);
     return static_cast<double>(high + (signed_low < 0 ? 1 : 0)) * 0x1p64 + static_cast<double>(signed_low);

@@ -13,6 +13,13 @@ struct ascending {
   }
 };
 
+struct descending {
+  template <class T>
+  COLWARP_DEVICE bool operator()(const T& a, const T& b) const {
+    return b < a;
+  }
+};
+
 namespace detail {
 
 // The first index in [begin, end) that is not `is_before`, or `end`.
@@ -29,12 +36,13 @@ COLWARP_DEVICE Index partition_point(Index begin, Index end, IsBefore is_before)
   return begin;
 }
 
-// How many of the first `diagonal` merged keys come from the left. Equal keys keep left before right.
-template <class Index, class Keys, class Less>
-COLWARP_DEVICE Index merge_path(const Keys& left, Index left_size, const Keys& right, Index right_size,
-                                Index diagonal, const Less& less) {
+// How many of the first `diagonal` merged keys come from the left. right_is_less(a, b) compares right key b
+// with left key a, so equal keys keep left before right.
+template <class Index, class RightIsLess>
+COLWARP_DEVICE Index merge_path(Index left_size, Index right_size, Index diagonal,
+                                RightIsLess right_is_less) {
   return partition_point(max(diagonal - right_size, Index{0}), min(diagonal, left_size),
-                         [&](Index i) { return !less(right[diagonal - 1 - i], left[i]); });
+                         [&](Index a) { return !right_is_less(a, diagonal - 1 - a); });
 }
 
 // N searches of the same keys in step, so that their loads overlap. is_before(key, n) belongs to search n.

@@ -5,11 +5,11 @@
 
 namespace colwarp {
 
-// A kernel's tuning. Every backend keeps the tile, and may share it out differently: a host block is one thread
-// that holds all of it. So kernels read B::threads and B::items, and plans read only tile().
+// A kernel's tuning. Every backend keeps the tile, and may share it out differently: a host block is one
+// thread that holds all of it. So kernels read B::threads and B::items, and plans read only tile().
 struct launch_shape {
-  int threads;  // a multiple of 64, so that every warp is whole at any width
-  int items;    // for each thread
+  int threads;           // a multiple of 64, so that every warp is whole at any width
+  int items;             // for each thread
   int min_resident = 1;  // blocks that the compiler should leave registers for on one multiprocessor
 
   COLWARP_DEVICE constexpr int tile() const { return threads * items; }
@@ -20,8 +20,9 @@ enum class scope { block, device };
 
 // The handle that a kernel is called with.
 //
-// All threads of the block must reach a sync() together, and all lanes of a warp must reach a sync_warp(), ballot(),
-// shuffle() or match() together. Lanes cannot wait for each other in any other way, so there are no locks.
+// All threads of the block must reach a sync() together, and all lanes of a warp must reach a sync_warp(),
+// ballot(), shuffle() or match() together. Lanes cannot wait for each other in any other way, so there are no
+// locks.
 template <class B>
 concept block = requires(B handle, u32* word, u64* wide, bytes16* vector, typename B::lane_mask lanes) {
   B::threads;
@@ -42,7 +43,7 @@ concept block = requires(B handle, u32* word, u64* wide, bytes16* vector, typena
   handle.shuffle(*vector, 0);      // any trivially copyable value, from the given lane modulo the width
   lanes = handle.match(u32{}, 8);  // the lanes whose value, which has at most so many bits, equals this one's
 
-  handle.count_ones(u64{});
+  handle.count_ones(u64{});     // or u32
   handle.leading_zeros(u64{});  // 64 for zero
 
   // These take u32 or u64, return the old value, and order nothing.
@@ -79,8 +80,8 @@ struct no_storage {};
 
 namespace detail {
 
-// The parts of a block that follow from the others. A backend's block derives from it and hides what its hardware
-// does better.
+// The parts of a block that follow from the others. A backend's block derives from it and hides what its
+// hardware does better.
 template <class Block, int Threads, int Items, int WarpWidth>
 struct block_defaults {
   static constexpr int threads = Threads;

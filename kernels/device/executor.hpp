@@ -98,5 +98,20 @@ void launch_over(E& device, const Kernel& kernel, i64 count) {
   device.launch(kernel, divide_up(count, Kernel::shape.tile()));
 }
 
+// The rows for each block, in whole tiles, that spread `count` over the blocks that fill the device. It is
+// small enough for a block to count in 32 bits.
+template <class Kernel, executor E>
+i64 resident_share(E& device, i64 count) {
+  const i64 even = divide_up(count, device.template resident_blocks<Kernel>());
+  return round_up(clamp(even, i64{1}, i64{1} << 30), Kernel::shape.tile());
+}
+
+template <class T, executor E>
+buffer<T> zeroed_buffer(E& device, i64 size) {
+  buffer<T> zeros(device, size);
+  device.fill(zeros.data(), 0, size * static_cast<i64>(sizeof(T)));
+  return zeros;
+}
+
 }  // namespace detail
 }  // namespace colwarp

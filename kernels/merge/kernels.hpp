@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/collective/column_view.hpp"
 #include "kernels/collective/partition_point.hpp"
 #include "kernels/device/block.hpp"
 
@@ -20,9 +21,8 @@ struct merged_tile {
   int size = 0;
   i64 left_first = 0;
   int left_size = 0;
+  i64 right_first = 0;
   const u16* places = nullptr;  // of each merged row, counted through the tile's left rows and then its right
-
-  COLWARP_DEVICE i64 right_first() const { return first - left_first; }
 
   struct source {
     bool is_left;
@@ -31,29 +31,58 @@ struct merged_tile {
   COLWARP_DEVICE source source_of(int index) const {
     const int place = places[index];
     return place < left_size ? source{true, left_first + place}
-                             : source{false, right_first() + (place - left_size)};
+                             : source{false, right_first + (place - left_size)};
   }
 };
 
 struct carry_nothing {};
 
-// Keys are a span, or anything else with `size` and an operator[] that makes a key.
-template <class Keys, class Less>
+// The two runs whose merge starts at row `first` of the result.
+struct run_pair {
+  i64 first;
+  row_range left, right;
+};
+
+struct whole_inputs {
+  i64 left_size, right_size;
+
+  COLWARP_DEVICE i64 size() const { return left_size + right_size; }
+  COLWARP_DEVICE run_pair around(i64) const { return {0, {0, left_size}, {0, right_size}}; }
+};
+
+// A step of a merge sort: both inputs are one array of sorted runs, each a multiple of the tile long.
+struct run_pairs {
+  i64 rows, run;
+
+  COLWARP_DEVICE i64 size() const { return rows; }
+  COLWARP_DEVICE run_pair around(i64 row) const {
+    const i64 first = row / (2 * run) * (2 * run);
+    const i64 middle = min(first + run, rows);
+    return {first, {first, middle}, {middle, min(middle + run, rows)}};
+  }
+};
+
+// Step i finds how many left rows of its pair of runs come before tile i.
+// Keys are a span, or anything else with an operator[] that makes a key.
+template <class Keys, class Runs, class Less>
 struct cut_tile {
   Keys left, right;
+  Runs runs;
   Less less;
   i64 tile;
   i64* cuts;
 
   template <block B>
   COLWARP_DEVICE void operator()(B, i64 index) const {
-    cuts[index] =
-        merge_path(left, left.size, right, right.size, min(index * tile, left.size + right.size), less);
+    const run_pair pair = runs.around(index * tile);
+    cuts[index] = merge_path(
+        pair.left.size(), pair.right.size(), index * tile - pair.first,
+        [&](i64 a, i64 b) { return less(right[pair.right.begin + b], left[pair.left.begin + a]); });
   }
 };
 
 // One block writes one tile of the result. Equal keys keep left before right.
-template <class Key, class Keys, class Less, class Carry>
+template <class Key, class Keys, class Runs, class Less, class Carry>
 struct merge_tiles {
   static constexpr bool carries = !is_same<Carry, carry_nothing>;
   static constexpr bool writes_keys = is_same<Keys, span<const Key>>;
@@ -66,6 +95,7 @@ struct merge_tiles {
   };
 
   Keys left, right;
+  Runs runs;
   Less less;
   const i64* cuts;  // left rows before each tile
   Key* out;         // may be null
@@ -75,7 +105,7 @@ struct merge_tiles {
   COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
     const merged_tile tile = locate(block, storage.places);
     stage(block, storage.keys.values, left, tile.left_first, tile.left_size);
-    stage(block, storage.keys.values + tile.left_size, right, tile.right_first(), tile.size - tile.left_size);
+    stage(block, storage.keys.values + tile.left_size, right, tile.right_first, tile.size - tile.left_size);
     block.sync_staged();
 
     const auto mine = merge_mine(block, tile, storage);
@@ -90,11 +120,18 @@ struct merge_tiles {
   template <block B>
   COLWARP_DEVICE merged_tile locate(B block, const u16* places) const {
     const i64 first = block.index() * B::tile;
-    const i64 size = min<i64>(B::tile, left.size + right.size - first);
+    const i64 size = min<i64>(B::tile, runs.size() - first);
+    const run_pair pair = runs.around(first);
     const i64 cut = cuts[block.index()];
+    const bool ends_pair = first + size == pair.first + pair.left.size() + pair.right.size();
     // Unsorted input can put the cuts in any order.
-    const i64 left_size = clamp(cuts[block.index() + 1] - cut, i64{0}, size);
-    return {first, static_cast<int>(size), cut, static_cast<int>(left_size), places};
+    const i64 left_size = clamp((ends_pair ? pair.left.size() : cuts[block.index() + 1]) - cut, i64{0}, size);
+    return {first,
+            static_cast<int>(size),
+            pair.left.begin + cut,
+            static_cast<int>(left_size),
+            pair.right.begin + (first - pair.first - cut),
+            places};
   }
 
   template <block B>
@@ -111,7 +148,8 @@ struct merge_tiles {
                                                          shared<B>& storage) const {
     const Key* keys = storage.keys.values;
     const int first = min(block.thread() * B::items, tile.size);
-    int a = merge_path(keys, tile.left_size, keys + tile.left_size, tile.size - tile.left_size, first, less);
+    int a = merge_path(tile.left_size, tile.size - tile.left_size, first,
+                       [&](int i, int j) { return less(keys[tile.left_size + j], keys[i]); });
     int b = tile.left_size + first - a;
     Key left_key = keys[a];
     Key right_key = keys[b];

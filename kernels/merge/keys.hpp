@@ -35,13 +35,13 @@ struct ranked_key {
 
 // A column of any ordered type, with its nulls.
 struct ranked_keys {
-  integer_column stored;  // 0 bytes wide for booleans
+  integer_column stored;
   i64 size;
   ranking<u64> order;
   bool nulls_first;
 
   COLWARP_DEVICE ranked_key operator[](i64 row) const {
-    const u64 bits = stored.bytes == 0 ? u64{stored.rows.bits()[row]} : stored.stored(row);
+    const u64 bits = stored.stored(row);
     return stored.rows.validity[row] ? ranked_key{order.rank(bits), 0} : ranked_key{0, nulls_first ? -1 : 1};
   }
 };

@@ -6,16 +6,21 @@
 
 namespace colwarp::detail {
 
+template <class Key, executor E, class Keys, class Runs, class Less, class Carry>
+void merge_runs(E& device, const Keys& left, const Keys& right, const Runs& runs, const Less& less, Key* out,
+                const Carry& carry) {
+  using kernel = merge_tiles<Key, Keys, Runs, Less, Carry>;
+  constexpr i64 tile = kernel::shape.tile();
+  if (runs.size() == 0) return;
+  const buffer<i64> cuts(device, divide_up(runs.size(), tile));
+  launch_each(device, cuts.size(), cut_tile<Keys, Runs, Less>{left, right, runs, less, tile, cuts.data()});
+  device.launch(kernel{left, right, runs, less, cuts.data(), out, carry}, cuts.size());
+}
+
 template <class Key, executor E, class Keys, class Less, class Carry>
 void merge_keys(E& device, const Keys& left, const Keys& right, const Less& less, Key* out,
                 const Carry& carry) {
-  using kernel = merge_tiles<Key, Keys, Less, Carry>;
-  constexpr i64 tile = kernel::shape.tile();
-  const i64 tiles = divide_up(left.size + right.size, tile);
-  if (tiles == 0) return;
-  const buffer<i64> cuts(device, tiles + 1);
-  launch_each(device, cuts.size(), cut_tile<Keys, Less>{left, right, less, tile, cuts.data()});
-  device.launch(kernel{left, right, less, cuts.data(), out, carry}, tiles);
+  merge_runs<Key>(device, left, right, whole_inputs{left.size, right.size}, less, out, carry);
 }
 
 template <class T>

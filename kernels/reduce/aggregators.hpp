@@ -9,6 +9,7 @@ namespace colwarp::detail {
 template <class T>
 struct integer_sum {
   static constexpr bool commutes = true;
+  static constexpr bool never_rounds = true;
   integer_reader<T> read;
 
   COLWARP_DEVICE wide_integer identity() const { return {}; }

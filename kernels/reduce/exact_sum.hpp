@@ -19,8 +19,43 @@ struct exact_total {
   i64 words[size];
 };
 
-// Only 32-bit atomics are fast in shared storage, so digits are full words whose carries ripple upwards.
-// Positive and negative values have their own, which keeps ripples short, and so has each lane, which spares
+// A double's place in an exact_total: three digits from `index` up, or else the counter at `index`.
+struct placed_double {
+  bool is_finite;
+  bool is_negative;
+  int index;
+  u64 lowest;  // digit
+  u64 upper;   // two digits
+
+  COLWARP_DEVICE explicit placed_double(double value) {
+    const u64 bits = bit_cast<u64>(value);
+    const int exponent = static_cast<int>(bits >> 52) & 0x7ff;
+    const u64 fraction = bits & ((u64{1} << 52) - 1);
+    const u64 mantissa = exponent == 0 ? fraction : fraction | u64{1} << 52;
+    const u32 position = max(exponent, 1) - 1;
+    is_finite = exponent != 0x7ff;
+    is_negative = bits >> 63 != 0;
+    const int infinities = is_negative ? exact_total::negative_infinities : exact_total::positive_infinities;
+    index = is_finite ? static_cast<int>(position / 32) : fraction != 0 ? exact_total::nans : infinities;
+    lowest = static_cast<u32>(mantissa << (position % 32));
+    upper = mantissa >> (32 - position % 32);
+  }
+};
+
+// Calls add(index, amount) for the words of an exact_total that `value` changes.
+template <class Add>
+COLWARP_DEVICE void split_into_words(double value, Add add) {
+  if (value == 0) return;
+  const placed_double placed(value);
+  if (!placed.is_finite) return add(placed.index, 1);
+  const i64 sign = placed.is_negative ? -1 : 1;
+  add(placed.index, sign * static_cast<i64>(placed.lowest));
+  add(placed.index + 1, sign * static_cast<u32>(placed.upper));
+  add(placed.index + 2, sign * static_cast<i64>(placed.upper >> 32));
+}
+
+// Only 32-bit atomics are fast in shared storage, so digits are full words that pass their carries up.
+// Positive and negative values have their own, which keeps carries rare, and so has each lane, which spares
 // bank conflicts.
 template <block B>
 class shared_exact_total {
@@ -35,27 +70,15 @@ class shared_exact_total {
   }
 
   COLWARP_DEVICE void add(B block, double value) {
-    const u64 bits = bit_cast<u64>(value);
-    const bool negative = bits >> 63 != 0;
-    const int exponent = static_cast<int>(bits >> 52) & 0x7ff;
-    const u64 fraction = bits & ((u64{1} << 52) - 1);
-    if (exponent == 0x7ff) {
-      const int infinities = negative ? exact_total::negative_infinities : exact_total::positive_infinities;
-      return add_to_counter(block, fraction != 0 ? exact_total::nans : infinities, 1);
-    }
-    const u64 mantissa = exponent == 0 ? fraction : fraction | u64{1} << 52;
-    const u32 position = max(exponent, 1) - 1;
-    const int first = static_cast<int>(position / 32);
-    const auto add_digit = [&](int index, u64 addend) {
-      const u32 old =
-          block.atomic_add(word(block, negative, first + index), static_cast<u32>(addend), scope::block);
-      return (addend + old) >> 32;
+    const placed_double placed(value);
+    if (!placed.is_finite) return add_to_counter(block, placed.index, 1);
+    const auto add_digit = [&](int digit, u64 addend) {
+      u32* to = word(block, placed.is_negative, placed.index + digit);
+      return (addend + block.atomic_add(to, static_cast<u32>(addend), scope::block)) >> 32;
     };
     // No loop ripples on from the third digit: lanes that leave a loop apart stay apart.
-    const u64 lowest = static_cast<u32>(mantissa << (position % 32));
-    const u64 upper = mantissa >> (32 - position % 32);
-    if (add_digit(2, add_digit(1, upper + add_digit(0, lowest))) != 0) {
-      block.atomic_add(&carries_[first + 3], negative ? ~u32{0} : u32{1}, scope::block);
+    if (add_digit(2, add_digit(1, placed.upper + add_digit(0, placed.lowest))) != 0) {
+      block.atomic_add(&carries_[placed.index + 3], placed.is_negative ? ~u32{0} : u32{1}, scope::block);
     }
   }
 

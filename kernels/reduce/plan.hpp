@@ -22,15 +22,13 @@ void combine_partials(E& device, const sum_pieces_exactly<U>&, const buffer<exac
 // Reduces a column to one partial result. The split depends only on the length and the device.
 template <executor E, class Kernel>
 void reduce_column(E& device, Kernel kernel, const column_view& rows, typename Kernel::partial* out) {
-  constexpr i64 tile = Kernel::shape.tile();
-  constexpr i64 most_rows = i64{1} << 30;  // a block counts in 32 bits
-  constexpr i64 least_rows = 2 * tile;     // below this, a second launch costs more than it saves
+  constexpr i64 least_rows =
+      2 * Kernel::shape.tile();  // below this, a second launch costs more than it saves
   if (rows.size <= least_rows) {
     kernel.work = pieces{nullptr, {rows, out}, least_rows};
     return device.launch(kernel, 1);
   }
-  const i64 share =
-      min(round_up(divide_up(rows.size, device.template resident_blocks<Kernel>()), tile), most_rows);
+  const i64 share = resident_share<Kernel>(device, rows.size);
   const buffer<typename Kernel::partial> partials(device, divide_up(rows.size, share));
   kernel.work = pieces{nullptr, {rows, partials.data()}, share};
   device.launch(kernel, partials.size());

@@ -1,4 +1,4 @@
-// The built-in window aggregators. Counts come from the validity bitmap, so no state carries one.
+// The built-in aggregators of windows and scans. Kernels count the values, so no state does.
 #pragma once
 
 #include "kernels/reduce/aggregators.hpp"
@@ -32,10 +32,20 @@ struct window_integer_sum : integer_sum<U> {
   }
 };
 
+struct count_only {
+  static constexpr bool never_rounds = true;
+
+  COLWARP_DEVICE no_value identity() const { return {}; }
+  COLWARP_DEVICE no_value lift(no_value) const { return {}; }
+  COLWARP_DEVICE no_value combine(no_value, no_value) const { return {}; }
+  COLWARP_DEVICE i64 finish(no_value, i64 count) const { return count; }
+};
+
 // Min, or with a descending order max.
 template <class U>
 struct window_extreme {
   static constexpr bool commutes = true;
+  static constexpr bool never_rounds = true;
   ranking<U> order;
 
   COLWARP_DEVICE U identity() const { return static_cast<U>(~U{0}); }

@@ -21,9 +21,9 @@ struct window_view {
 namespace detail {
 
 // Gives each row `compute(block, row, its window, the window's non-null count)`.
-template <class Result, class Compute>
+template <class Frame, class Result, class Compute>
 struct each_window {
-  window_frame frame;
+  Frame frame;
   bit_counts valid;
   window_output<Result> out;
   Compute compute;
@@ -78,6 +78,13 @@ struct call_on_window {
   COLWARP_DEVICE auto operator()(B, const Output&, i64, row_range window, i64 count) const {
     return function(window_view<T>{rows.data<T>() + window.begin, rows.validity.from(window.begin),
                                    window.size(), count});
+  }
+};
+
+struct count_of_window {
+  template <block B>
+  COLWARP_DEVICE i64 operator()(B, const window_output<i64>&, i64, row_range, i64 count) const {
+    return count;
   }
 };
 

@@ -68,11 +68,22 @@ void roll_fixed(E& device, const column_view& rows, const A& fold, const window_
                 blocks);
 }
 
-template <executor E, class Result, class Compute>
-void roll_each(E& device, bitmap validity, const window_frame& frame, const window_output<Result>& out,
+template <executor E, class Frame, class Result, class Compute>
+void roll_each(E& device, const column_view& rows, const Frame& frame, const window_output<Result>& out,
                const Compute& compute) {
-  const auto valid = build_bit_counts(device, frame.size, validity);
-  launch_each_bit(device, frame.size, each_window<Result, Compute>{frame, {valid.data()}, out, compute});
+  const auto valid = build_bit_counts(device, rows.size, rows.validity);
+  launch_each_bit(device, frame.size,
+                  each_window<Frame, Result, Compute>{frame, {valid.data()}, out, compute});
+}
+
+// Folds any ranges of the rows. A frame has `size` of them, rows_of(i) and min_periods.
+template <class T, executor E, class A, class Frame>
+void fold_ranges(E& device, const column_view& rows, const A& fold, const Frame& frame,
+                 const window_output<result_of<A>>& out) {
+  const range_tree_buffer<A> leaves(device, fold, rows.size / leaf_rows);
+  launch_each(device, leaves.tree().leaves, fold_leaf<T, A>{rows, leaves.tree()});
+  leaves.build_levels(device);
+  roll_each(device, rows, frame, out, fold_window<T, A>{rows, leaves.tree()});
 }
 
 template <class T, executor E, class A>
@@ -82,10 +93,7 @@ void roll(E& device, const column_view& rows, const A& fold, const window_frame&
   if constexpr (sizeof(state_of<A>) <= largest_sliding_state) {
     if (frame.is_fixed()) return roll_fixed<T>(device, rows, fold, frame, out);
   }
-  const range_tree_buffer<A> leaves(device, fold, rows.size / leaf_rows);
-  launch_each(device, leaves.tree().leaves, fold_leaf<T, A>{rows, leaves.tree()});
-  leaves.build_levels(device);
-  roll_each(device, rows.validity, frame, out, fold_window<T, A>{rows, leaves.tree()});
+  fold_ranges<T>(device, rows, fold, frame, out);
 }
 
 }  // namespace colwarp::detail

@@ -5,6 +5,21 @@
 
 namespace colwarp::detail {
 
+// with_unit for host code, which a function that devices share may not call.
+template <class Use>
+void with_host_unit(int bytes, Use use) {
+  if (bytes == 16) return use(bytes16{});
+  if (bytes == 8) return use(u64{});
+  if (bytes == 4) return use(u32{});
+  if (bytes == 2) return use(u16{});
+  use(u8{});
+}
+
+// The choice of `count` 64-bit row numbers that are known to be in range.
+inline row_choice choose_rows(const void* numbers, i64 count) {
+  return {{column_view{numbers, 0, {}, count}}};
+}
+
 // Moves the bytes of the chosen rows, and writes zeros for null ones.
 template <executor E>
 void gather_rows(E& device, const gather_job& job) {
@@ -27,13 +42,7 @@ void gather_rows(E& device, const gather_job& job) {
                          divide_up(rows * row_pieces, gather_pieces::block_pieces));
   }
   const i64 units = rows * (job.row_bytes / unit);
-  switch (unit) {
-    case 16: return launch_over(device, gather_units<bytes16>{job}, units);
-    case 8: return launch_over(device, gather_units<u64>{job}, units);
-    case 4: return launch_over(device, gather_units<u32>{job}, units);
-    case 2: return launch_over(device, gather_units<u16>{job}, units);
-    default: return launch_over(device, gather_units<u8>{job}, units);
-  }
+  with_host_unit(unit, [&]<class Unit>(Unit) { launch_over(device, gather_units<Unit>{job}, units); });
 }
 
 }  // namespace colwarp::detail

@@ -23,8 +23,7 @@ void search_many(E& device, const search_job<T, IsBefore>& job) {
   constexpr i64 tile = search_nearby<T, Job>::shape.tile();
   const i64 tiles = divide_up(job.queries.size, tile);
   const buffer<i64> places(device, tiles + 1);
-  const buffer<u32> descents(device, 1);
-  device.fill(descents.data(), 0, sizeof(u32));
+  const auto descents = zeroed_buffer<u32>(device, 1);
   launch_each(device, places.size(), survey_tile<Job>{job, tile, places.data(), descents.data()});
 
   query_survey survey;

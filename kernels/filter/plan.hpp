@@ -1,0 +1,50 @@
+#pragma once
+
+#include "kernels/bitmap/plan.hpp"
+#include "kernels/filter/kernels.hpp"
+#include "kernels/rows/plan.hpp"
+
+namespace colwarp::detail {
+
+// The rows that a mask keeps.
+struct kept_rows {
+  bit_counts marks;
+  i64 count = 0;
+};
+
+// `words` has room for bit_count_words(mask.size). It waits for the count.
+template <executor E>
+kept_rows count_kept(E& device, const column_view& mask, bool has_bytes, counted_word* words) {
+  const buffer<u32> packed(device, has_bytes ? bitmap_words(mask.size) : 0);
+  if (has_bytes) pack_bytes(device, {mask.data<u8>(), mask.size}, packed.data());
+  fill_bit_counts(device, mask.size,
+                  has_bytes ? bitmap{reinterpret_cast<const u8*>(packed.data())} : mask.bits(), mask.validity,
+                  words);
+  counted_word last{};
+  device.download(&last, words + bit_count_words(mask.size) - 1, sizeof last);
+  return {{words}, last.ones_before + __builtin_popcountl(last.bits)};
+}
+
+template <executor E>
+void filter_bitmap(E& device, bitmap first, bitmap second, i64 size, const kept_rows& kept, u32* out) {
+  device.fill(out, 0, bitmap_words(kept.count) * i64{sizeof(u32)});
+  launch_each(device, divide_up(size, 64), keep_bits{first, second, size, kept.marks, out});
+}
+
+template <executor E>
+void filter_rows(E& device, const source_rows& source, i64 row_bytes, const kept_rows& kept, u8* out) {
+  if (kept.count == 0 || row_bytes == 0) return;
+  if (source.stride == row_bytes &&
+      common_unit(row_bytes, address_of(source.first), address_of(out)) == row_bytes) {
+    const column_view rows{source.first, 0, source.validity, source.size};
+    return with_host_unit(static_cast<int>(row_bytes), [&]<class Unit>(Unit) {
+      launch_over(device, keep_values<Unit>{rows, kept.marks, reinterpret_cast<Unit*>(out)}, rows.size);
+    });
+  }
+  const buffer<u64> numbers(device, kept.count);
+  launch_over(device, keep_values<u64>{column_view{nullptr, 0, {}, source.size}, kept.marks, numbers.data()},
+              source.size);
+  gather_rows(device, {source, choose_rows(numbers.data(), kept.count), row_bytes, out, row_bytes});
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,156 @@
+#pragma once
+
+#include "kernels/collective/look_back.hpp"
+#include "kernels/collective/scan.hpp"
+#include "kernels/rolling/frame.hpp"
+
+namespace colwarp::detail {
+
+// Folds since the last start of a segment, and counts the values.
+template <class A>
+struct restarting {
+  static constexpr bool never_rounds = detail::never_rounds<A>;
+  static constexpr u64 restarted = u64{1} << 63;
+  struct state {
+    state_of<A> value;
+    u64 count_and_restarted;
+
+    COLWARP_DEVICE i64 count() const { return static_cast<i64>(count_and_restarted & ~restarted); }
+  };
+  A fold;
+
+  COLWARP_DEVICE state identity() const { return {fold.identity(), 0}; }
+  COLWARP_DEVICE state fresh() const { return {fold.identity(), restarted}; }
+  COLWARP_DEVICE state append(const state& run, const state_of<A>& value, u64 count = 1) const {
+    return {fold.combine(run.value, value), run.count_and_restarted + count};
+  }
+  COLWARP_DEVICE state combine(const state& a, const state& b) const {
+    return (b.count_and_restarted & restarted) != 0 ? b : append(a, b.value, b.count_and_restarted);
+  }
+};
+
+// Items are odd, which spares bank conflicts.
+constexpr launch_shape scan_shape(u64 item_bytes) {
+  if (item_bytes <= 8) return {.threads = 256, .items = 23, .min_resident = 4};
+  if (item_bytes <= 56) return {.threads = 256, .items = item_bytes <= 24 ? 7 : 3};
+  return {.threads = item_bytes <= 320 ? 128 : 64, .items = 1};
+}
+
+struct scan_rules {
+  bool is_exclusive = false;
+  bitmap segment_starts = {};  // none for a whole column
+  // The result's validity, already a copy of the input's, for aggregates that are null before the first
+  // value.
+  u32* null_if_empty = nullptr;
+};
+
+// Each thread folds its items, learns what comes before them, and folds them again into results in the same
+// place.
+template <class T, class A>
+struct scan_tiles {
+  using result = result_of<A>;
+  using state = typename restarting<A>::state;
+  union cell {
+    T value;
+    result scanned;
+  };
+  static constexpr launch_shape shape = scan_shape(sizeof(cell));
+
+  template <block B>
+  struct shared {
+    uninitialized<cell, B::tile> cells;
+    per_warp<B, state> totals;
+    state carry;
+    u32 ticket;
+  };
+
+  column_view rows;
+  scan_rules rules;
+  window_output<result> out;
+  tile_chain<restarting<A>> chain;
+  u32* tickets;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
+    const i64 tile = take_ticket(block, tickets, storage.ticket);
+    const i64 first = tile * B::tile;
+    const auto size = static_cast<int>(min<i64>(B::tile, rows.size - first));
+    load(block, first, size, storage.cells.values);
+
+    cell* mine = storage.cells.values + block.thread() * B::items;
+    const i64 my_first = first + block.thread() * B::items;
+    const bool is_plain =
+        size == B::tile && !rows.validity.is_present() && !rules.segment_starts.is_present();
+    const auto ignore = [](int, bool, const state&, const state&) {};
+    const state own = is_plain ? walk<true, B>(my_first, mine, chain.fold.identity(), ignore)
+                               : walk<false, B>(my_first, mine, chain.fold.identity(), ignore);
+
+    const auto in_tile = scan_block(block, own, chain.fold, storage.totals);
+    if (block.warp() == 0) {
+      const state before = chain.look_back(block, tile, in_tile.total);
+      if (block.lane() == 0) storage.carry = before;
+    }
+    block.sync();
+
+    const state start = chain.fold.combine(storage.carry, in_tile.before);
+    const auto write = [&](int i, bool is_valid, const state& before, const state& through) {
+      mine[i].scanned =
+          is_valid ? finish_row(block, my_first + i, rules.is_exclusive ? before : through) : result{};
+    };
+    if (is_plain && !rules.is_exclusive) {
+      walk<true, B>(my_first, mine, start, [&](int i, bool, const state&, const state& through) {
+        mine[i].scanned =
+            out.finish_checked(block, my_first + i, chain.fold.fold, through.value, through.count());
+      });
+    } else {
+      walk<false, B>(my_first, mine, start, write);
+    }
+    block.sync();
+    result* to = out.values + first + block.thread();
+    COLWARP_UNROLL
+    for (int i = 0; i < B::tile; i += B::threads) {
+      if (i + block.thread() < size) to[i] = storage.cells[i + block.thread()].scanned;
+    }
+  }
+
+ private:
+  template <block B>
+  COLWARP_DEVICE void load(B block, i64 first, int size, cell* cells) const {
+    if constexpr (sizeof(T) == sizeof(cell) && !is_same<T, bit>) {
+      block.stage(&cells->value, rows.data<T>() + first, size);
+    } else {
+      COLWARP_UNROLL
+      for (int i = 0; i < B::tile; i += B::threads) {
+        cells[i + block.thread()].value = rows.get<T>(first + min(i + block.thread(), size - 1));
+      }
+    }
+    block.sync_staged();
+  }
+
+  // Calls visit(item, is_valid, state before it, state through it), and returns the last state.
+  template <bool IsPlain, block B, class Visit>
+  COLWARP_DEVICE state walk(i64 first, const cell* mine, state run, Visit visit) const {
+    const restarting<A>& running = chain.fold;
+    const int count = IsPlain ? B::items : static_cast<int>(clamp<i64>(rows.size - first, 0, B::items));
+    for (int i = 0; i < count; ++i) {
+      const i64 row = first + i;
+      if (!IsPlain && rules.segment_starts.is_present() && rules.segment_starts[row]) run = running.fresh();
+      const state before = run;
+      const bool is_valid = IsPlain || rows.validity[row];
+      if (is_valid) run = running.append(run, lift(running.fold, mine[i].value, row));
+      visit(i, is_valid, before, run);
+    }
+    return run;
+  }
+
+  template <block B>
+  COLWARP_DEVICE result finish_row(B block, i64 row, const state& total) const {
+    if (total.count() != 0 || rules.null_if_empty == nullptr) {
+      return out.finish_checked(block, row, chain.fold.fold, total.value, total.count());
+    }
+    flip_bit(block, rules.null_if_empty, row, false);
+    return result{};
+  }
+};
+
+}  // namespace colwarp::detail

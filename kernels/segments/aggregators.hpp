@@ -1,0 +1,65 @@
+// The built-in aggregators of segments. One thread reads a few rows at a time here, so they load their own
+// values at a run-time width, and one kernel serves all types.
+#pragma once
+
+#include "kernels/reduce/aggregators.hpp"
+#include "kernels/reduce/rounding.hpp"
+
+namespace colwarp::detail {
+
+struct number_column {
+  integer_column stored;
+  number_format format;
+  integer_reader<u64> read_integer{format};
+  float_reader<u16> read_half{format};
+
+  COLWARP_DEVICE wide_integer integer(i64 row) const { return read_integer(stored.stored(row)); }
+  COLWARP_DEVICE double real(i64 row) const {
+    if (stored.bytes == 8) return bit_cast<double>(stored.rows.get<u64>(row));
+    return stored.bytes == 4 ? bit_cast<float>(stored.rows.get<u32>(row))
+                             : read_half(stored.rows.get<u16>(row));
+  }
+};
+
+// The result is the bits of a 64-bit integer, or of a double for a mean.
+struct segment_integer_sum {
+  number_column values;
+  bool is_mean;
+
+  COLWARP_DEVICE wide_integer identity() const { return {}; }
+  COLWARP_DEVICE wide_integer lift(no_value, i64 row) const { return values.integer(row); }
+  COLWARP_DEVICE wide_integer combine(wide_integer a, wide_integer b) const { return a + b; }
+  COLWARP_DEVICE bool overflows_result(wide_integer sum) const {
+    return !is_mean && !sum.fits(values.format.is_signed);
+  }
+  COLWARP_DEVICE u64 finish(wide_integer sum, i64 count) const {
+    return is_mean ? bit_cast<u64>(round_quotient(sum, count)) : sum.low;
+  }
+};
+
+// The result is the chosen row.
+struct segment_pick : pick {
+  integer_column values;
+
+  COLWARP_DEVICE candidate lift(no_value, i64 row) const { return pick::lift(values.stored(row), row); }
+  COLWARP_DEVICE i64 finish(const candidate& chosen) const { return row_of(chosen); }
+};
+
+struct segment_spread {
+  number_column values;
+  i64 ddof;
+  bool is_root;
+
+  COLWARP_DEVICE moments identity() const { return {}; }
+  COLWARP_DEVICE moments lift(no_value, i64 row) const {
+    return values.format.mantissa_bits != 0 ? moments::of(values.real(row))
+                                            : moments::of(values.integer(row));
+  }
+  COLWARP_DEVICE moments combine(const moments& a, const moments& b) const { return a + b; }
+  COLWARP_DEVICE double finish(const moments& spread, i64 count) const {
+    const double variance = spread.squared_deviations / static_cast<double>(count - ddof);
+    return is_root ? __builtin_sqrt(variance) : variance;
+  }
+};
+
+}  // namespace colwarp::detail

@@ -1,0 +1,96 @@
+// Comparing the rows of tables on several keys, each of any ordered type.
+#pragma once
+
+#include "kernels/collective/fault.hpp"
+#include "kernels/collective/partition_point.hpp"
+#include "kernels/merge/keys.hpp"
+
+namespace colwarp::detail {
+
+// The key columns, the most significant first.
+using key_table = span<const ranked_keys>;
+
+// Below, at or above zero.
+COLWARP_DEVICE int compare_rows(key_table a, i64 a_row, key_table b, i64 b_row) {
+  for (i64 key = 0; key < a.size; ++key) {
+    const ranked_key first = a[key][a_row];
+    const ranked_key second = b[key][b_row];
+    if (first < second) return -1;
+    if (second < first) return 1;
+  }
+  return 0;
+}
+
+// Step i checks row i + 1 against the one above it, and reports it under its number in `numbers`, if there
+// are any.
+template <class IsLess>
+struct find_disorder {
+  IsLess is_less;
+  fault* found;
+  const i64* numbers = nullptr;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 above) const {
+    if (is_less(above + 1, above))
+      found->record(block, above + 1, numbers == nullptr ? above + 1 : numbers[above + 1]);
+  }
+};
+
+template <class T, class Less>
+struct record_rows_less {
+  const T* records;
+  Less less;
+
+  COLWARP_DEVICE bool operator()(i64 a, i64 b) const { return less(records[a], records[b]); }
+};
+
+// A row with its first key beside it, which settles most comparisons without a load.
+struct alignas(16) table_row {
+  u64 first_rank;
+  i64 row;
+};
+
+struct table_rows_less {
+  key_table keys;
+
+  COLWARP_DEVICE bool operator()(i64 a, i64 b) const { return compare_rows(keys, a, keys, b) < 0; }
+  COLWARP_DEVICE bool operator()(table_row a, table_row b) const {
+    return a.first_rank != b.first_rank ? a.first_rank < b.first_rank : (*this)(a.row, b.row);
+  }
+};
+
+struct make_table_row {
+  key_table keys;
+  table_row* rows;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 row) const {
+    const ranked_key key = keys[0][row];
+    rows[row] = {key.side == 0 ? key.rank : key.side < 0 ? 0 : ~u64{0}, row};
+  }
+};
+
+struct number_table_row {
+  const table_row* rows;
+  i64* numbers;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 index) const {
+    numbers[index] = rows[index].row;
+  }
+};
+
+struct search_table {
+  key_table sorted, queries;
+  bool is_upper;
+  i64* out;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 query) const {
+    out[query] = partition_point(i64{0}, sorted[0].size, [&](i64 row) {
+      return compare_rows(sorted, row, queries, query) < (is_upper ? 1 : 0);
+    });
+  }
+};
+
+}  // namespace colwarp::detail
