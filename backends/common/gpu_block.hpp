@@ -20,6 +20,7 @@ struct gpu_block : block_defaults<Block, Threads, Items, WarpWidth> {
   }
   __device__ void sync() const { __syncthreads(); }
 
+  __device__ int count_ones(u32 bits) const { return static_cast<int>(__popc(bits)); }
   __device__ int count_ones(u64 bits) const { return static_cast<int>(__popcll(bits)); }
   __device__ int leading_zeros(u64 bits) const { return __clzll(static_cast<long long>(bits)); }
 

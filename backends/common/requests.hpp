@@ -1,16 +1,21 @@
 // What the column API asks of a backend. Arguments are checked, and all memory is on the backend's device.
 #pragma once
 
+#include <optional>
 #include <variant>
+#include <vector>
 
 #include "colwarp/aggregate.hpp"
 #include "colwarp/group_layout.hpp"
 #include "colwarp/ordering.hpp"
+#include "kernels/filter/plan.hpp"
 #include "kernels/merge/carry.hpp"
 #include "kernels/reduce/aggregators.hpp"
 #include "kernels/reduce/kernels.hpp"
 #include "kernels/rolling/frame.hpp"
-#include "kernels/rows/kernels.hpp"
+#include "kernels/rows/scatter_plan.hpp"
+#include "kernels/sort/radix_plan.hpp"
+#include "kernels/table/asof.hpp"
 
 namespace colwarp::detail {
 
@@ -69,6 +74,13 @@ struct merge_request {
   i64* indices = nullptr;
 };
 
+inline ranked_keys ranked_keys_of(const column_view& keys, number_format format, ordering order) {
+  return {{keys, format.bytes},
+          keys.size,
+          ranking<u64>(format, order.descending),
+          order.nulls == null_order::first};
+}
+
 struct search_request {
   number_format format;
   ordering order;
@@ -89,8 +101,81 @@ struct copy_bitmap_request {
   i64 size;
 };
 
+struct sort_request {
+  number_format format;
+  bool descending;
+  radix_job job;
+};
+
+struct scan_request {
+  agg aggregate;
+  number_format format;
+  column_view rows;
+  bool is_exclusive;
+  std::optional<integer_column> offsets;
+  void* out;
+  u32* null_if_empty;
+  fault* bad_offset;
+  fault* overflow;
+};
+
+// For min to argmax the result is the chosen row.
+struct segments_request {
+  reduction how;
+  i64 ddof;
+  column_view rows;
+  integer_column offsets;
+  void* out;
+  u32* out_validity;
+  fault* bad_offset;
+  fault* overflow;
+};
+
+// Waits, and fills in `kept`.
+struct count_kept_request {
+  column_view mask;
+  bool has_bytes;
+  counted_word* words;
+  kept_rows* kept;
+};
+
+struct filter_request {
+  kept_rows kept;
+  source_rows source;
+  i64 row_bytes;
+  std::optional<bitmap> booleans;
+  u8* out;
+  u32* out_validity;
+};
+
+struct scatter_request {
+  scatter_job job;
+  scattered_bitmap validity, booleans;
+};
+
+struct merge_tables_request {
+  key_table keys;
+  std::vector<i64> ends;
+  i64* out;
+};
+
+// A request that is one launch of a step, for `size` indices or for the rows of a bitmap.
+template <class Step>
+struct each {
+  i64 size;
+  Step step;
+};
+template <class Step>
+struct each_bit {
+  i64 size;
+  Step step;
+};
+
 using request =
     std::variant<reduce_request, rolling_request, merge_request, search_request, group_buffer_request,
-                 gather_job, gather_bit, copy_bitmap_request, find_null, mark_numbers>;
+                 gather_job, copy_bitmap_request, sort_request, scan_request, segments_request,
+                 count_kept_request, filter_request, scatter_request, merge_tables_request, each<find_null>,
+                 each<unpack_bit>, each<pack_word>, each<search_table>, each<find_disorder<table_rows_less>>,
+                 each_bit<gather_bit>, each_bit<mark_numbers>, each_bit<choose_match>>;
 
 }  // namespace colwarp::detail

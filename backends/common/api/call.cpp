@@ -3,11 +3,21 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "host_reference/reference.hpp"
+
 namespace colwarp::detail {
 namespace {
 
 // A long chain of unread results settles its checks now and then, so that they do not pile up.
 constexpr std::size_t most_open_checks = 256;
+
+// Booleans that are true for the valid rows that are not NaN.
+column mark_not_nan(const std::shared_ptr<backend>& device, const column_view& rows, number_format format) {
+  const column marks = allocate_column(device, type_id::boolean, rows.size, false);
+  device->run(each_bit<mark_numbers>{
+      rows.size, {{rows, format.bytes}, ranking<u64>(format, false), data_of<u32>(marks)}});
+  return marks;
+}
 
 }  // namespace
 
@@ -33,7 +43,10 @@ void call::add_input(input next) {
     if (!check->is_known_to_pass() && std::ranges::find(checks_, check) == checks_.end())
       checks_.push_back(check);
   }
-  if (checks_.size() <= most_open_checks) return;
+  if (checks_.size() > most_open_checks) throw_any_error();
+}
+
+void call::throw_any_error() {
   for (const auto& check : checks_) check->throw_if_failed();
   checks_.clear();
 }
@@ -59,6 +72,23 @@ void call::require_integers(std::string_view name, const column& values) const {
     fail(error_kind::type, operation_, name, " is ", values.type(), ", not an integer type");
 }
 
+void call::add_table(std::string_view name, const table& rows) {
+  if (rows.empty()) fail(error_kind::value, operation_, name, " has no columns");
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::string& each = names_.emplace_front(column_name(name, i));
+    add_input({each, rows[i]});
+    require_rows(operation_, each, rows[i].size(), rows[0].size());
+  }
+}
+
+void call::require_room_for_nulls(const column& source, const column& destination) const {
+  if (source.parts().validity == nullptr || destination.parts().validity != nullptr) return;
+  if (const i64 nulls = source.null_count(); nulls != 0) {
+    fail(error_kind::value, operation_, "source has ", nulls,
+         " null rows, but destination has no validity bitmap");
+  }
+}
+
 void call::require_writable(std::string_view name, const column& values) const {
   require_reachable(name, values);
   if (!values.parts().writable) fail(error_kind::value, operation_, name, " is read-only");
@@ -76,6 +106,11 @@ void call::check_output(std::string_view name, const output& out, const data_typ
   for (const input& each : inputs_) {
     if (overlaps(*out, each.values)) fail(error_kind::value, operation_, name, " overlaps ", each.name);
   }
+}
+
+void call::require_apart(const output& out_keys, const output& out_values) const {
+  if (out_keys && out_values && overlaps(*out_keys, *out_values))
+    fail(error_kind::value, operation_, "out_values overlaps out_keys");
 }
 
 void call::order_after_writer(const column& values) {
@@ -105,15 +140,29 @@ integer_column call::integers(const column& values) {
   return {plain(values), format.bytes, format.is_signed};
 }
 
+column_view call::plain_numbers(const column& values, bool nan_as_null) {
+  const column_view rows = plain(values, nan_as_null);
+  if (!is_boolean(values.type())) return rows;
+  u8* bytes = first_row(temporary(type_id::uint8, rows.size));
+  device()->run(each<unpack_bit>{rows.size, {rows.bits(), bytes}});
+  return {bytes, 0, rows.validity, rows.size};
+}
+
+column call::temporary(const data_type& type, i64 size) {
+  return temporaries_.emplace_back(allocate_column(device(), type, size, false));
+}
+
+void call::require_no_null(const column_view& rows, fault_thrower thrower) {
+  if (!rows.validity.is_present()) return;
+  device()->run(
+      each<find_null>{divide_up(rows.size, 64), {rows.validity, rows.size, add_check(std::move(thrower))}});
+}
+
 column_view make_plain(const std::shared_ptr<backend>& device, const column& values, bool nan_as_null,
                        std::vector<column>& held) {
   column_view rows = view_of(is_plain(values) ? values : held.emplace_back(packed_copy(device, values)));
   if (nan_as_null && values.type().is_float()) {
-    const number_format format = format_of(values.type());
-    u8* numbers = first_row(held.emplace_back(allocate_column(device, type_id::boolean, rows.size, false)));
-    device->run(
-        mark_numbers{{rows, format.bytes}, ranking<u64>(format, false), reinterpret_cast<u32*>(numbers)});
-    rows.validity = {numbers};
+    rows.validity = {first_row(held.emplace_back(mark_not_nan(device, rows, format_of(values.type()))))};
   }
   return rows;
 }
@@ -129,10 +178,7 @@ column call::start_result(const data_type& type, i64 size, bool nullable, const 
                             (accepted == layout::any_stride || is_plain(*out));
   if (!takes_values) return allocate_column(device(), type, size, nullable);
   // Kernels write whole words of a bitmap, and that of `out` may start or end mid-byte.
-  const u8* validity =
-      nullable
-          ? first_row(temporaries_.emplace_back(allocate_column(device(), type_id::boolean, size, false)))
-          : nullptr;
+  const u8* validity = nullable ? first_row(temporary(type_id::boolean, size)) : nullptr;
   return column({.type = type,
                  .size = size,
                  .values = first_row(*out),
@@ -141,14 +187,31 @@ column call::start_result(const data_type& type, i64 size, bool nullable, const 
                  .where = out->where()});
 }
 
+column call::take_rows(const column& source, const row_choice& choice, bool adds_nulls, const output& out) {
+  const bool nullable = adds_nulls || source.parts().validity != nullptr;
+  const column result = start_result(source.type(), choice.size(), nullable, out, layout::any_stride);
+  gather_into(*device(), on_device(source), choice, result);
+  return finish(result, out);
+}
+
+column call::reorder(const column& source, const column& numbers, const output& out) {
+  if (is_reference()) return finish(reference::gather(source, numbers, out_of_range::error), out);
+  return take_rows(source, {integers(numbers)}, numbers.parts().validity != nullptr, out);
+}
+
+table call::reorder(const table& source, const column& numbers) {
+  table result;
+  for (const column& each : source) result.push_back(reorder(each, numbers));
+  return result;
+}
+
 column call::finish(column result, const output& out) {
   if (out) {
-    if (result.parts().validity != nullptr && out->parts().validity == nullptr) {
-      device()->run(find_null{validity_of(result), result.size(),
-                              add_check([operation = operation_](const fault& found) {
-                                fail(error_kind::value, operation, "row ", found.row(),
-                                     " of the result is null, but out has no validity bitmap");
-                              })});
+    if (out->parts().validity == nullptr) {
+      require_no_null(view_of(result), [operation = operation_](const fault& found) {
+        fail(error_kind::value, operation, "row ", found.row(),
+             " of the result is null, but out has no validity bitmap");
+      });
     }
     if (out->where() != result.where()) result = download_column(result);
     assign_column(*reader_of(*out), result, *out);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <forward_list>
 #include <initializer_list>
 
 #include "backends/common/api/context_state.hpp"
 #include "backends/common/api/transfer.hpp"
+#include "colwarp/table.hpp"
 
 namespace colwarp::detail {
 
@@ -21,14 +23,23 @@ class call {
   call& operator=(const call&) = delete;
   ~call();
 
+  // A call for one step of this one, whose temporaries are freed sooner.
+  call part() const { return {state_, operation_}; }
+
   // Checks. They all come before any work.
   void add_input(input next);
+  void add_table(std::string_view name, const table& rows);
   void require_type(std::string_view name, const column& values, const data_type& expected) const;
   void require_ordered(std::string_view name, const column& values) const;
   void require_integers(std::string_view name, const column& values) const;
   void require_writable(std::string_view name, const column& values) const;
   void check_output(std::string_view name, const output& out, const data_type& type, i64 size) const;
 
+  void require_apart(const output& out_keys, const output& out_values) const;
+  // Waits if it must count the nulls, so that the destination is still whole when the call is refused.
+  void require_room_for_nulls(const column& source, const column& destination) const;
+
+  std::string_view operation() const { return operation_; }
   bool is_reference() const { return state_.is_reference; }
   const std::shared_ptr<backend>& device() const { return state_.device; }
 
@@ -36,10 +47,17 @@ class call {
   column on_device(const column& values);
   // An input on the device that is_plain(), as kernels read it. It lasts as long as the call.
   column_view plain(const column& values, bool nan_as_null = false);
+  // The same, with a byte for each boolean.
+  column_view plain_numbers(const column& values, bool nan_as_null = false);
   integer_column integers(const column& values);
+  // Device memory that lasts as long as the call.
+  column temporary(const data_type& type, i64 size);
 
   // A place for kernels to record bad data, which the results will carry.
   fault* add_check(fault_thrower thrower);
+  void require_no_null(const column_view& rows, fault_thrower thrower);
+  // Waits for every check so far.
+  void throw_any_error();
 
   // Orders the call after the last writer of a column that it will write, and becomes that writer.
   void take_over(const column& destination);
@@ -51,13 +69,21 @@ class call {
   // Moves to `out` whatever of a result is not there yet.
   column finish(column result, const output& out = {});
 
+  // A finished result of chosen rows.
+  column take_rows(const column& source, const row_choice& choice, bool adds_nulls, const output& out = {});
+  // The same for row numbers that are in range or null, on any backend.
+  column reorder(const column& source, const column& numbers, const output& out = {});
+  table reorder(const table& source, const column& numbers);
+
  private:
+  call(context_state& state, std::string_view operation) : state_(state), operation_(operation) {}
   void require_reachable(std::string_view name, const column& values) const;
   void order_after_writer(const column& values);
 
   context_state& state_;
   std::string_view operation_;
   std::vector<input> inputs_;
+  std::forward_list<std::string> names_;
   data_checks checks_;
   std::vector<column> temporaries_;
   std::vector<std::shared_ptr<const void>> borrowed_;
@@ -67,6 +93,10 @@ class call {
 // `held`.
 column_view make_plain(const std::shared_ptr<backend>& device, const column& values, bool nan_as_null,
                        std::vector<column>& held);
+
+inline std::string column_name(std::string_view table_name, std::size_t index) {
+  return std::string(table_name).append("[").append(std::to_string(index)).append("]");
+}
 
 inline u32* validity_words(const column& result) {
   return static_cast<u32*>(const_cast<void*>(result.parts().validity));

@@ -59,6 +59,16 @@ inline u8* first_row(const column& values) {
   return reinterpret_cast<u8*>(const_cast<std::byte*>(values.row_address(0)));
 }
 
+template <class T>
+T* data_of(const column& values) {
+  return reinterpret_cast<T*>(first_row(values));
+}
+
+// The format of call::plain_numbers().
+inline number_format number_format_of(const data_type& type) {
+  return is_boolean(type) ? number_format{1} : format_of(type);
+}
+
 // Of a column that is_plain(). Only bits keep an offset.
 inline column_view view_of(const column& values) {
   return {first_row(values), is_boolean(values.type()) ? values.parts().offset : 0, validity_of(values),

@@ -55,7 +55,7 @@ column merge_indices(const context& on, const column& left, const column& right,
 
   merge_request job = load_keys(work, left, right, order);
   const column indices = work.start_result(type_id::int64, size, false, out);
-  job.indices = reinterpret_cast<i64*>(first_row(indices));
+  job.indices = data_of<i64>(indices);
   work.device()->run(job);
   return work.finish(indices, out);
 }
@@ -73,9 +73,7 @@ keyed_columns merge_pairs(const context& on, const column& left, const column& l
   require_rows(operation, "right_values", right_values.size(), right.size());
   work.check_output("out_keys", out_keys, left.type(), size);
   work.check_output("out_values", out_values, type, size);
-  if (out_keys && out_values && overlaps(*out_keys, *out_values)) {
-    fail(error_kind::value, operation, "out_values overlaps out_keys");
-  }
+  work.require_apart(out_keys, out_values);
   if (work.is_reference()) {
     const keyed_columns merged = reference::merge_pairs(left, left_values, right, right_values, order);
     return {work.finish(merged.keys, out_keys), work.finish(merged.values, out_values)};

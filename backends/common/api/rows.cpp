@@ -9,17 +9,20 @@ using namespace detail;
 
 namespace {
 
-column take_rows(call& work, const column& source, const row_choice& choice, bool adds_nulls,
-                 const output& out) {
-  const bool nullable = adds_nulls || source.parts().validity != nullptr;
-  const column result =
-      work.start_result(source.type(), choice.size(), nullable, out, call::layout::any_stride);
-  gather_into(*work.device(), work.on_device(source), choice, result);
-  return work.finish(result, out);
+row_choice choose_by(call& work, const column& indices, out_of_range policy, i64 rows) {
+  row_choice choice{work.integers(indices), policy == out_of_range::wrap};
+  if (policy != out_of_range::null) {
+    choice.bad_index = work.add_check(bad_index_thrower(work.operation(), choice.indices.is_signed, rows));
+  }
+  return choice;
+}
+
+bool adds_nulls(const column& indices, out_of_range policy) {
+  return policy == out_of_range::null || indices.parts().validity != nullptr;
 }
 
 column copy_all(call& work, const column& source, const output& out) {
-  if (!work.is_reference()) return take_rows(work, source, every_row(source.size()), false, out);
+  if (!work.is_reference()) return work.take_rows(source, every_row(source.size()), false, out);
   const column result = column::zeros(source.type(), source.size(), source.parts().validity != nullptr);
   reference::assign(source, result);
   return work.finish(result, out);
@@ -61,12 +64,49 @@ column gather(const context& on, const column& source, const column& indices, ou
   work.check_output("out", out, source.type(), indices.size());
   if (work.is_reference()) return work.finish(reference::gather(source, indices, policy), out);
 
-  row_choice choice{work.integers(indices), policy == out_of_range::wrap};
-  if (policy != out_of_range::null) {
-    choice.bad_index = work.add_check(bad_index_thrower("gather", choice.indices.is_signed, source.size()));
+  return work.take_rows(source, choose_by(work, indices, policy, source.size()), adds_nulls(indices, policy),
+                        out);
+}
+
+table gather(const context& on, const table& source, const column& indices, out_of_range policy) {
+  call work(on, "gather", {{"indices", indices}});
+  work.add_table("source", source);
+  work.require_integers("indices", indices);
+  const row_choice choice =
+      work.is_reference() ? row_choice{} : choose_by(work, indices, policy, source[0].size());
+  table result;
+  for (const column& each : source) {
+    result.push_back(work.is_reference() ? work.finish(reference::gather(each, indices, policy))
+                                         : work.take_rows(each, choice, adds_nulls(indices, policy)));
   }
-  return take_rows(work, source, choice, policy == out_of_range::null || indices.parts().validity != nullptr,
-                   out);
+  return result;
+}
+
+column scatter(const context& on, const column& source, const column& indices, const column& destination,
+               out_of_range policy) {
+  call work(on, "scatter", {{"source", source}, {"indices", indices}});
+  work.require_integers("indices", indices);
+  require_rows("scatter", "indices", indices.size(), source.size());
+  work.check_output("destination", destination, source.type(), destination.size());
+  work.require_room_for_nulls(source, destination);
+  work.add_input({"destination", destination});
+  if (work.is_reference()) {
+    reference::scatter(source, indices, destination, policy);
+    return work.finish(destination);
+  }
+
+  const column from = work.on_device(source);
+  const column to = work.on_device(destination);
+  work.take_over(to);
+  const auto bits_of = [&](const void* bytes, bitmap replacements) {
+    return scattered_bitmap{replacements, static_cast<u8*>(const_cast<void*>(bytes)), to.parts().offset};
+  };
+  work.device()->run(
+      scatter_request{{rows_of(from), choose_by(work, indices, policy, to.size()), to.type().row_bytes(),
+                       first_row(to), to.stride(), to.size()},
+                      bits_of(to.parts().validity, {}),
+                      bits_of(is_boolean(to.type()) ? to.parts().values : nullptr, view_of(from).bits())});
+  return to.where() == destination.where() ? work.finish(destination) : work.finish(to, destination);
 }
 
 column copy(const context& on, const column& source, const output& out) {
@@ -92,9 +132,9 @@ column select_row(const context& on, const column& source, std::int64_t row, con
   if (one.parts().validity == nullptr) return copy_all(work, column(elements), out);
 
   // Each element takes the validity of the row.
-  const column spread = allocate_column(work.device(), type_id::boolean, size, false);
-  work.device()->run(gather_bit{
-      rows_of(one), {}, every_row(size, 0, 0), reinterpret_cast<u32*>(first_row(spread)), nullptr});
+  const column spread = work.temporary(type_id::boolean, size);
+  work.device()->run(
+      each_bit<gather_bit>{size, {rows_of(one), {}, every_row(size, 0, 0), data_of<u32>(spread), nullptr}});
   elements.validity = first_row(spread);
   return copy_all(work, column(elements), out);
 }
@@ -107,11 +147,7 @@ column copy_rows(const context& on, const column& source, const column& destinat
   require_not_negative("copy_rows", "count", count);
   const column from = slice_for_copy("source", source, source_start, count);
   const column to = slice_for_copy("destination", destination, destination_start, count);
-  // This waits, so that the destination is still whole when the copy is refused.
-  if (from.parts().validity != nullptr && to.parts().validity == nullptr && from.null_count() != 0) {
-    fail(error_kind::value, "copy_rows", "source has ", from.null_count(),
-         " null rows, but destination has no validity bitmap");
-  }
+  work.require_room_for_nulls(from, to);
   work.add_input({"destination", destination});
 
   if (overlaps(from, to) && !work.is_reference()) {

@@ -1,9 +1,9 @@
 #include "backends/common/api/summary.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
-#include <limits>
-
-#include "backends/common/api/big_total.hpp"
+#include "kernels/reduce/rounding.hpp"
 
 namespace colwarp::detail {
 namespace {
@@ -20,10 +20,38 @@ Partial read_as(const partial_slot& slot) {
   return partial;
 }
 
+using big_total = decltype(summary::total);
+
+// The total of digit(i) * 2^(32 i), where a digit may be negative or overfull.
+template <class Digit>
+big_total carry_digits(Digit digit) {
+  big_total total;
+  i64 carry = 0;
+  for (int i = 0; i < summary::total_words; ++i) {
+    carry += digit(i);
+    total[i] = static_cast<u32>(carry);
+    carry >>= 32;
+  }
+  return total;
+}
+
 big_total widen(wide_integer value) {
-  const std::array<i64, 4> digits{static_cast<u32>(value.low), static_cast<i64>(value.low >> 32),
-                                  static_cast<u32>(value.high), value.high >> 32};
-  return carry_digits([&](int i) { return i < 4 ? digits[i] : 0; });
+  return carry_digits([&](int i) { return value.digit(i); });
+}
+
+exact_total digits_of(const summary& of) {
+  exact_total total{};
+  std::ranges::copy(of.total, total.words);
+  total.words[exact_total::digits - 1] = static_cast<i32>(of.total.back());
+  total.words[exact_total::nans] = of.nans;
+  total.words[exact_total::positive_infinities] = of.positive_infinities;
+  total.words[exact_total::negative_infinities] = of.negative_infinities;
+  return total;
+}
+
+double round_integer_total(const summary& of, u64 divisor) {
+  const exact_total total = digits_of(of);
+  return long_number([&](int i) { return total.words[i]; }).round_quotient(0, divisor);
 }
 
 moments moments_of(const summary& of) {
@@ -36,20 +64,10 @@ void set_moments(summary& of, const moments& spread) {
   of.squared_deviations = spread.squared_deviations;
 }
 
-scalar finish_float_sum(const summary& total, u64 divisor) {
-  using limits = std::numeric_limits<double>;
-  const bool has_positive = total.positive_infinities > 0;
-  const bool has_negative = total.negative_infinities > 0;
-  if (total.nans > 0 || (has_positive && has_negative)) return {type_id::float64, limits::quiet_NaN()};
-  if (has_positive || has_negative)
-    return {type_id::float64, has_positive ? limits::infinity() : -limits::infinity()};
-  return {type_id::float64, round_quotient(total.total, -1074, divisor)};
-}
-
 scalar finish_integer_sum(const summary& total, const data_type& type) {
   const u64 bits = u64{total.total[1]} << 32 | total.total[0];
   if (widen(integer_reader<u64>(format_of(type))(bits)) != total.total) {
-    fail(error_kind::overflow, "sum", "the total is about ", round_quotient(total.total, 0, 1),
+    fail(error_kind::overflow, "sum", "the total is about ", round_integer_total(total, 1),
          ", which overflows ", type);
   }
   return scalar_of(type, bits);
@@ -120,8 +138,8 @@ scalar result_of_tally(const tally& counted) {
 
   const reduction how = counted.how();
   const u64 divisor = aggregate == agg::mean ? total.count : 1;
-  if (how.kind() == method::exact_sum) return finish_float_sum(total, divisor);
-  if (aggregate == agg::mean) return {type, round_quotient(total.total, 0, divisor)};
+  if (how.kind() == method::exact_sum) return {type, round_quotient(digits_of(total), divisor)};
+  if (aggregate == agg::mean) return {type, round_integer_total(total, divisor)};
   if (aggregate == agg::sum) return finish_integer_sum(total, type);
   if (aggregate == agg::argmin || aggregate == agg::argmax) return {type, total.picked_row};
   if (how.kind() == method::pick) {

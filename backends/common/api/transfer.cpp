@@ -109,8 +109,10 @@ void gather_into(backend& device, const column& source, const row_choice& choice
   auto* validity = reinterpret_cast<u32*>(writable(destination.parts().validity));
   // Rows of no bytes still have their indices checked.
   if (validity != nullptr || row_bytes == 0) {
-    device.run(gather_bit{rows_of(source), view_of(source).bits(), choice, validity,
-                          has_bit_values ? reinterpret_cast<u32*>(first_row(destination)) : nullptr});
+    device.run(
+        each_bit<gather_bit>{choice.size(),
+                             {rows_of(source), view_of(source).bits(), choice, validity,
+                              has_bit_values ? reinterpret_cast<u32*>(first_row(destination)) : nullptr}});
   }
   device.run(gather_job{rows_of(source), choice, row_bytes, first_row(destination), destination.stride()});
 }

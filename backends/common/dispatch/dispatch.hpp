@@ -4,6 +4,7 @@
 
 #include COLWARP_EXECUTOR_HEADER
 #include "backends/common/requests.hpp"
+#include "kernels/rolling/aggregators.hpp"
 
 namespace colwarp::detail {
 
@@ -13,10 +14,24 @@ void dispatch(COLWARP_EXECUTOR& device, const merge_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const search_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const group_buffer_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const gather_job& work);
-void dispatch(COLWARP_EXECUTOR& device, const gather_bit& work);
 void dispatch(COLWARP_EXECUTOR& device, const copy_bitmap_request& work);
-void dispatch(COLWARP_EXECUTOR& device, const find_null& work);
-void dispatch(COLWARP_EXECUTOR& device, const mark_numbers& work);
+void dispatch(COLWARP_EXECUTOR& device, const sort_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const scan_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const segments_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const count_kept_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const filter_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const scatter_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const merge_tables_request& work);
+
+template <class Step>
+void dispatch(COLWARP_EXECUTOR& device, const each<Step>& work) {
+  launch_each(device, work.size, work.step);
+}
+
+template <class Step>
+void dispatch(COLWARP_EXECUTOR& device, const each_bit<Step>& work) {
+  launch_each_bit(device, work.size, work.step);
+}
 
 // Each of these calls `use` with a zero of the type that kernels read the format as.
 
@@ -46,6 +61,24 @@ void with_order(number_format format, bool descending, Use use) {
     with_float_storage(format, [&]<class U>(U zero) { use(zero, ranking<U>(format, descending)); });
   } else {
     with_number_storage(format, [&]<class U>(U zero) { use(zero, integer_ranking<U>(format, descending)); });
+  }
+}
+
+// Calls use(zero, aggregator) for the sum, mean, min or max of numbers in a window or a scan.
+template <class Use>
+void with_running_aggregator(agg aggregate, number_format format, Use use) {
+  const bool is_mean = aggregate == agg::mean;
+  if (aggregate == agg::min || aggregate == agg::max) {
+    with_number_storage(format, [&]<class U>(U zero) {
+      use(zero, window_extreme<U>{ranking<U>(format, aggregate == agg::max, false)});
+    });
+  } else if (format.is_float()) {
+    with_float_storage(
+        format, [&]<class U>(U zero) { use(zero, window_float_sum<U>{float_reader<U>(format), is_mean}); });
+  } else {
+    with_number_storage(format, [&]<class U>(U zero) {
+      use(zero, window_integer_sum<U>{{integer_reader<U>(format)}, is_mean});
+    });
   }
 }
 

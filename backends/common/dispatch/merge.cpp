@@ -1,5 +1,5 @@
 #include "backends/common/dispatch/dispatch.hpp"
-#include "kernels/merge/plan.hpp"
+#include "kernels/table/plan.hpp"
 
 namespace colwarp::detail {
 
@@ -8,12 +8,7 @@ void dispatch(COLWARP_EXECUTOR& device, const merge_request& work) {
   carry_columns carry{.columns = {work.values}, .indices = work.indices, .left_size = work.left.size};
 
   if (format.bytes == 0 || work.left.validity.is_present() || work.right.validity.is_present()) {
-    const auto ranked = [&](const column_view& keys) {
-      return ranked_keys{{keys, format.bytes},
-                         keys.size,
-                         ranking<u64>(format, work.order.descending),
-                         work.order.nulls == null_order::first};
-    };
+    const auto ranked = [&](const column_view& keys) { return ranked_keys_of(keys, format, work.order); };
     if (work.out != nullptr) {
       carry.columns[1] = {work.left,         work.right, format.bytes,
                           format.bytes == 0, work.out,   work.out_validity};
@@ -30,6 +25,10 @@ void dispatch(COLWARP_EXECUTOR& device, const merge_request& work) {
       merge_keys(device, left, right, less, static_cast<U*>(work.out), carry);
     }
   });
+}
+
+void dispatch(COLWARP_EXECUTOR& device, const merge_tables_request& work) {
+  merge_tables(device, work.keys, work.ends, work.out);
 }
 
 }  // namespace colwarp::detail

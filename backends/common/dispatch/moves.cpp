@@ -12,20 +12,26 @@ void dispatch(COLWARP_EXECUTOR& device, const group_buffer_request& work) {
 
 void dispatch(COLWARP_EXECUTOR& device, const gather_job& work) { gather_rows(device, work); }
 
-void dispatch(COLWARP_EXECUTOR& device, const gather_bit& work) {
-  launch_each_bit(device, work.choice.size(), work);
-}
-
 void dispatch(COLWARP_EXECUTOR& device, const copy_bitmap_request& work) {
   copy_bitmap(device, work.from, work.to, work.to_offset, work.size);
 }
 
-void dispatch(COLWARP_EXECUTOR& device, const find_null& work) {
-  launch_each(device, divide_up(work.size, 64), work);
+void dispatch(COLWARP_EXECUTOR& device, const count_kept_request& work) {
+  *work.kept = count_kept(device, work.mask, work.has_bytes, work.words);
 }
 
-void dispatch(COLWARP_EXECUTOR& device, const mark_numbers& work) {
-  launch_each_bit(device, work.stored.rows.size, work);
+void dispatch(COLWARP_EXECUTOR& device, const filter_request& work) {
+  const source_rows& source = work.source;
+  if (work.out_validity != nullptr)
+    filter_bitmap(device, source.validity, {}, source.size, work.kept, work.out_validity);
+  if (work.booleans)
+    filter_bitmap(device, source.validity, *work.booleans, source.size, work.kept,
+                  reinterpret_cast<u32*>(work.out));
+  filter_rows(device, source, work.row_bytes, work.kept, work.out);
+}
+
+void dispatch(COLWARP_EXECUTOR& device, const scatter_request& work) {
+  scatter_rows(device, work.job, work.validity, work.booleans);
 }
 
 }  // namespace colwarp::detail

@@ -1,29 +1,10 @@
 #include "backends/common/dispatch/dispatch.hpp"
-#include "kernels/bitmap/kernels.hpp"
+
 #include "kernels/search/plan.hpp"
 
 namespace colwarp::detail {
-namespace {
-
-// Points a boolean column at a copy with a byte for each row.
-buffer<u8> unpack(COLWARP_EXECUTOR& device, column_view& booleans) {
-  buffer<u8> bytes(device, booleans.size);
-  launch_each(device, booleans.size, unpack_bit{booleans.bits(), bytes.data()});
-  booleans.values = bytes.data();
-  booleans.offset = 0;
-  return bytes;
-}
-
-}  // namespace
 
 void dispatch(COLWARP_EXECUTOR& device, const search_request& work) {
-  if (work.format.bytes == 0) {
-    search_request of_bytes = work;
-    of_bytes.format.bytes = 1;
-    const buffer<u8> held[] = {unpack(device, of_bytes.sorted), unpack(device, of_bytes.queries)};
-    return dispatch(device, of_bytes);
-  }
-
   buffer<valid_run> run;
   if (work.sorted.validity.is_present() || work.queries.validity.is_present()) {
     run = {device, 1};

@@ -6,12 +6,6 @@
 
 namespace colwarp {
 
-template <class Key, class Value>
-struct keyed_buffers {
-  buffer<Key> keys;
-  buffer<Value> values;
-};
-
 namespace detail {
 
 template <class Left, class Right>

@@ -1,9 +1,12 @@
 // The typed API: header templates for a user's own records, comparators and aggregators.
 #pragma once
 
+#include "colwarp/typed/filter.hpp"
 #include "colwarp/typed/group_buffer.hpp"
 #include "colwarp/typed/merge.hpp"
 #include "colwarp/typed/reduce.hpp"
 #include "colwarp/typed/rolling.hpp"
 #include "colwarp/typed/rows.hpp"
+#include "colwarp/typed/scan.hpp"
 #include "colwarp/typed/search.hpp"
+#include "colwarp/typed/sort.hpp"

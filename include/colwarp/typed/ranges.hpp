@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "colwarp/error.hpp"
-#include "kernels/collective/column_view.hpp"
 #include "kernels/device/executor.hpp"
+#include "kernels/rows/kernels.hpp"
 
 namespace colwarp {
 
@@ -23,7 +23,16 @@ concept device_range = requires(R& range) {
 template <device_range R>
 using element_of = std::remove_cv_t<std::remove_pointer_t<decltype(std::declval<R&>().data())>>;
 
-// A range of values with a validity bitmap, for reduce and rolling.
+template <class R>
+concept integer_range = device_range<R> && std::is_integral_v<element_of<R>>;
+
+template <class Key, class Value>
+struct keyed_buffers {
+  buffer<Key> keys;
+  buffer<Value> values;
+};
+
+// A range of values with a validity bitmap, for the operations that aggregate.
 template <class T>
 class nullable_span {
  public:
@@ -88,6 +97,16 @@ column_view view_of(const R& range) {
   column_view rows{.values = range.data(), .size = static_cast<i64>(range.size())};
   if constexpr (has_nulls<R>) rows.validity = range.validity();
   return rows;
+}
+
+template <integer_range R>
+integer_column integers_of(const R& range) {
+  return {view_of(range), sizeof(element_of<R>), std::is_signed_v<element_of<R>>};
+}
+
+template <class T>
+source_rows rows_of(span<const T> records) {
+  return {reinterpret_cast<const u8*>(records.data), sizeof(T), {}, records.size};
 }
 
 template <class T, class R>

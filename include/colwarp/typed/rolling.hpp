@@ -10,13 +10,10 @@ class row_bound {
  public:
   row_bound(i64 rows) : rows_{.first = rows} {}
 
-  template <device_range R>
-    requires std::is_integral_v<element_of<R>>
-  row_bound(const R& per_row)
-      : rows_{{.values = detail::input_span(per_row).data, .size = static_cast<i64>(per_row.size())},
-              sizeof(element_of<R>),
-              std::is_signed_v<element_of<R>>},
-        is_per_row_(true) {}
+  template <integer_range R>
+  row_bound(const R& per_row) : rows_(detail::integers_of(per_row)), is_per_row_(true) {
+    static_assert(!detail::has_nulls<R>, "a window bound cannot be null");
+  }
 
   detail::integer_column for_rows(std::string_view argument, i64 size) const {
     if (is_per_row_) detail::require_rows("rolling", argument, rows_.rows.size, size);
@@ -70,7 +67,7 @@ void rolling(E& device, const R& values, const F& function, const row_window& wi
   if constexpr (aggregator<F, T>) {
     detail::roll<T>(device, rows, function, frame, results);
   } else {
-    detail::roll_each(device, rows.validity, frame, results, detail::call_on_window<T, F>{rows, function});
+    detail::roll_each(device, rows, frame, results, detail::call_on_window<T, F>{rows, function});
   }
 }
 

@@ -1,0 +1,21 @@
+// The steps that operations on ordered data share. Their arguments are checked already.
+#pragma once
+
+#include "backends/common/api/call.hpp"
+#include "host_reference/reference.hpp"
+
+namespace colwarp::detail {
+
+using reference::key_columns;
+
+// Checks `keys` against a table that the call has as an input.
+key_columns select_keys(const call& work, std::string_view name, const table& rows, const sort_keys& keys);
+void require_same_types(const call& work, std::string_view name, const table& rows, const table& expected);
+
+key_table load_key_table(call& work, const key_columns& keys);
+
+// These write int64 row numbers to device memory.
+void sort_row_numbers(call& work, const key_columns& keys, i64* out);
+void find_bounds(call& work, const key_columns& sorted, const key_columns& queries, bool is_upper, i64* out);
+
+}  // namespace colwarp::detail

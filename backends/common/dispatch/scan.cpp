@@ -1,0 +1,46 @@
+// Scans and reductions, which both go by segment.
+#include "backends/common/dispatch/dispatch.hpp"
+#include "kernels/scan/plan.hpp"
+#include "kernels/segments/plan.hpp"
+
+namespace colwarp::detail {
+
+void dispatch(COLWARP_EXECUTOR& device, const scan_request& work) {
+  const auto starts = work.offsets
+                          ? mark_segment_starts(device, *work.offsets, work.rows.size, work.bad_offset)
+                          : buffer<u32>();
+  const scan_rules rules{work.is_exclusive, {reinterpret_cast<const u8*>(starts.data())}, work.null_if_empty};
+  const auto run = [&]<class T, class A>(T, const A& fold) {
+    scan_column<T>(device, work.rows, fold, rules, static_cast<result_of<A>*>(work.out), work.overflow);
+  };
+  if (work.aggregate == agg::count) return run(no_value{}, count_only{});
+  with_running_aggregator(work.aggregate, work.format, run);
+}
+
+void dispatch(COLWARP_EXECUTOR& device, const segments_request& work) {
+  const agg aggregate = work.how.aggregate;
+  const number_column values{{work.rows, work.how.format.bytes}, work.how.format};
+  segment_frame segments{work.offsets, work.rows.size, work.offsets.rows.size - 1,
+                         aggregate == agg::count ? 0 : 1};
+  const auto output = [&]<class Result>(Result) {
+    return window_output<Result>{static_cast<Result*>(work.out), work.out_validity, work.overflow};
+  };
+  const auto fold = [&]<class A>(const A& aggregator) {
+    fold_ranges<no_value>(device, work.rows, aggregator, segments, output(result_of<A>{}));
+  };
+
+  launch_each(device, work.offsets.rows.size, check_offset{work.offsets, work.rows.size, work.bad_offset});
+  if (aggregate == agg::count)
+    return roll_each(device, work.rows, segments, output(i64{}), count_of_window{});
+  switch (work.how.kind()) {
+    case reduction::method::integer_sum: return fold(segment_integer_sum{values, aggregate == agg::mean});
+    case reduction::method::exact_sum:
+      return sum_segments_exactly(device, values, segments, aggregate == agg::mean, output(double{}));
+    case reduction::method::pick: return fold(segment_pick{work.how.picker(), values.stored});
+    case reduction::method::spread:
+      segments.min_periods += min(work.ddof, work.rows.size);
+      return fold(segment_spread{values, work.ddof, aggregate == agg::std});
+  }
+}
+
+}  // namespace colwarp::detail
