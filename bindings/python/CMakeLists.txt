@@ -1,0 +1,26 @@
+# The Python package. A plain build leaves it in <build>/python, and a wheel takes the component "python".
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+if(NOT nanobind_ROOT)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+                  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+find_package(nanobind CONFIG REQUIRED)
+
+set(package_folder "${PROJECT_BINARY_DIR}/python/colwarp")
+
+file(GLOB extension_sources CONFIGURE_DEPENDS src/*.cpp)
+nanobind_add_module(colwarp_python NB_SUPPRESS_WARNINGS ${extension_sources})
+target_link_libraries(colwarp_python PRIVATE colwarp::colwarp)
+set_target_properties(colwarp_python PROPERTIES
+  OUTPUT_NAME _native
+  LIBRARY_OUTPUT_DIRECTORY "$<1:${package_folder}>"
+  INSTALL_RPATH "$ORIGIN")
+
+file(GLOB package_files CONFIGURE_DEPENDS colwarp/*.py colwarp/*.pyi colwarp/py.typed)
+foreach(source IN LISTS package_files)
+  cmake_path(GET source FILENAME name)
+  configure_file("${source}" "${package_folder}/${name}" COPYONLY)
+endforeach()
+
+get_property(plugins TARGET colwarp PROPERTY COLWARP_PLUGINS)
+install(TARGETS colwarp_python colwarp ${plugins} LIBRARY DESTINATION colwarp COMPONENT python EXCLUDE_FROM_ALL)

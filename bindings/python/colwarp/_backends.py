@@ -1,0 +1,68 @@
+"""Which backends there are, and the one context that the package keeps for each device."""
+
+import functools
+import os
+from typing import NamedTuple, TypeAlias
+
+from . import _native
+
+Device: TypeAlias = tuple[int, int]
+"""DLPack's device type and number."""
+
+HOST: Device = (1, 0)
+CUDA = 2
+ROCM = 10
+
+_BACKEND_OF_DEVICE = {CUDA: "cuda", ROCM: "hip"}
+
+# PyTorch and CuPy work on the default stream unless told otherwise. Sharing it orders their writes after our
+# reads, and our reuse of memory after their reads, which DLPack's one-way handshake does not.
+DEFAULT_STREAM = 0
+
+
+class BackendStatus(NamedTuple):
+    """Whether a backend can run here, and the reason if it cannot."""
+
+    name: str
+    usable: bool
+    reason: str
+
+
+def backend_statuses() -> list[BackendStatus]:
+    """Return every backend, best first."""
+    return [BackendStatus(*status) for status in _native.backend_statuses()]
+
+
+def backends() -> list[str]:
+    """Return the names of the backends that are usable here, best first."""
+    return [status.name for status in backend_statuses() if status.usable]
+
+
+def device_name(device: Device) -> str:
+    """Return a name such as "host" or "cuda:0"."""
+    return "host" if device == HOST else f"{'cuda' if device[0] == CUDA else 'rocm'}:{device[1]}"
+
+
+def dlpack_stream(stream: int, device: Device) -> int:
+    """Return DLPack's number for a stream, which is 1 for CUDA's default one."""
+    return 1 if stream == DEFAULT_STREAM and device[0] == CUDA else stream
+
+
+def context_for(backend: str | None, device: Device = HOST) -> _native.Context:
+    """Return the context of `backend`. With none, that of `device`, COLWARP_BACKEND or the best backend."""
+    if backend is None:
+        backend = _BACKEND_OF_DEVICE.get(device[0]) or os.environ.get("COLWARP_BACKEND") or _best_backend()
+    elif not isinstance(backend, str):
+        raise TypeError(f"backend is {backend!r}, but must be one of {backends()}")
+    return _open(backend, device[1])
+
+
+@functools.cache
+def _best_backend() -> str:
+    return backends()[0]
+
+
+@functools.cache
+def _open(backend: str, number: int) -> _native.Context:
+    is_gpu = backend in _BACKEND_OF_DEVICE.values()
+    return _native.Context.open(backend, number if is_gpu else 0, is_gpu)

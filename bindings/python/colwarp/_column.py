@@ -1,0 +1,227 @@
+"""The result of an operation, and the ways to read it."""
+
+import operator
+from collections.abc import Iterator
+from typing import Any, overload
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike
+
+from . import _bools, _native, _strided, _types
+from ._backends import DEFAULT_STREAM, HOST, Device, device_name, dlpack_stream
+from ._strided import Array
+
+_ROWS_AT_EACH_END = 5
+_NO_SYNCHRONISATION = -1
+
+
+class _Capsules:
+    def __init__(self, capsules: tuple[object, object]) -> None:
+        self._capsules = capsules
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return self._capsules
+
+
+class Column:
+    """A column or a row-major matrix, which stays on its device until it is read.
+
+    `pyarrow.array`, `polars.Series`, `numpy.asarray` and `to_pylist` read it on the host: they wait for it,
+    and raise any error that was found in the data. DLPack consumers share it where it is.
+    """
+
+    __slots__ = ("_column", "_context")
+
+    def __init__(self, context: _native.Context, column: _native.Column) -> None:
+        """Wrap a handle of the extension. `colwarp.column` makes a Column of other data."""
+        self._context = context
+        self._column = column
+
+    @property
+    def type(self) -> pa.DataType:
+        """The pyarrow type of a row: a fixed-size list for a matrix."""
+        return _types.to_arrow(self._column.type)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The number of rows, and for a matrix that of columns."""
+        row_type = self._column.type
+        return (len(self), row_type.columns) if row_type.is_matrix else (len(self),)
+
+    @property
+    def backend(self) -> str:
+        """The backend that made it."""
+        return self._context.backend
+
+    @property
+    def device(self) -> str:
+        """Where it lies: "host", or a name such as "cuda:0"."""
+        return device_name(self._column.device)
+
+    @property
+    def null_count(self) -> int:
+        """The number of null rows. Waits."""
+        return self._column.null_count()
+
+    def wait(self) -> "Column":
+        """Wait until it is computed, raise any error that was found in the data, and return it."""
+        self._column.wait()
+        return self
+
+    def to_pylist(self) -> list[Any]:
+        """Return the rows as Python values, with None for null."""
+        return list(self.__arrow_array__().to_pylist())
+
+    def __len__(self) -> int:
+        return self._column.size
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.to_pylist())
+
+    @overload
+    def __getitem__(self, rows: slice) -> "Column": ...
+    @overload
+    def __getitem__(self, rows: int) -> Any: ...
+    def __getitem__(self, rows: int | slice) -> Any:
+        """Return one row's Python value, or a slice, which shares the memory unless it has a step."""
+        if not isinstance(rows, slice):
+            row = operator.index(rows)
+            if not -len(self) <= row < len(self):
+                raise IndexError(f"row {row} is outside a column of {len(self)} rows")
+            return Column(self._context, self._column.slice(row % len(self), 1)).to_pylist()[0]
+        picked = range(len(self))[rows]
+        if picked.step == 1:
+            return Column(self._context, self._column.slice(picked.start, len(picked)))
+        indices = _strided.read_numpy(np.arange(picked.start, picked.stop, picked.step))
+        stepped = _native.gather(self._context, self._column, indices, _native.OutOfRange.error, None)
+        return Column(self._context, stepped)
+
+    def __repr__(self) -> str:
+        title = f"colwarp.Column {_types.name_of(self._column.type)}, {len(self)} rows on {self.backend}"
+        try:
+            return f"<{title}: {_preview(self)}>"
+        except (ValueError, IndexError, OverflowError) as error:
+            return f"<{title}: {type(error).__name__}: {error}>"
+
+    def __arrow_array__(self, type: pa.DataType | None = None) -> pa.Array:
+        # pyarrow tries this first. It would otherwise take the device array, which few of its builds read.
+        array = pa.array(_Capsules(_native.export_array(self._context, self._column)))
+        if self._column.type.element == _types.BYTE_BOOL:
+            array = array.cast(self.type)
+        return array if type is None else array.cast(type)
+
+    def __arrow_c_schema__(self) -> object:
+        return self.type.__arrow_c_schema__()
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        """Export the column in host memory, in its own type."""
+        if self._column.type.element != _types.BYTE_BOOL:
+            return _native.export_array(self._context, self._column)
+        schema, array = self.__arrow_array__().__arrow_c_array__()
+        return schema, array
+
+    def __arrow_c_device_array__(
+        self, requested_schema: object = None, **options: object
+    ) -> tuple[object, object]:
+        """Export the column where it lies, in its own type. A matrix of booleans is exported on the host."""
+        if unknown := [name for name, value in options.items() if value is not None]:
+            raise NotImplementedError(f"__arrow_c_device_array__ has no option {unknown[0]}")
+        if self._column.type.element != _types.BYTE_BOOL or not self._column.type.is_matrix:
+            return _native.export_device_array(self._context, _bools.to_bits(self._context, self._column))
+        schema, array = self.__arrow_array__().__arrow_c_device_array__()
+        return schema, array
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        """Return a NumPy array. Null becomes NaT or NaN, for which integers and booleans become float64."""
+        host = _bools.to_bytes(self._context, self._column).to_host()
+        array = _values_of(host)
+        if host.null_count() > 0:
+            array = _with_missing(array, self.__arrow_array__().is_null().to_numpy(zero_copy_only=False))
+        array = np.asarray(array, dtype)
+        shared = self._column.device == HOST and (
+            array.size == 0 or array.ctypes.data == self._column.address
+        )
+        if copy is False and not shared:
+            raise ValueError("NumPy cannot read this column without a copy")
+        return array.copy() if copy and shared else array
+
+    def __dlpack_device__(self) -> Device:
+        return self._column.device
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: Device | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        """Export a column without nulls. On a GPU the consumer's stream waits for it, not the host."""
+        own = self._column
+        device = own.device if dl_device is None else (int(dl_device[0]), dl_device[1])
+        if device not in (own.device, HOST):
+            raise BufferError(f"a column on {self.device} cannot be exported to device {device}")
+        if own.has_bitmap and own.null_count() > 0:
+            raise BufferError(f"DLPack has no nulls, and the column has {own.null_count()}")
+        column = _bools.to_bytes(self._context, own)
+        code = _types.DLPACK_CODES.get(column.type.element)
+        if code is None:
+            raise BufferError(f"DLPack has no type for {_types.name_of(own.type)}")
+        versioned = max_version is not None and max_version[0] >= 1
+        # Only the versioned form can say that memory is read-only.
+        if copy or not _suits_dlpack(column) or not (versioned or column.writable):
+            column = _native.copy(self._context, column, None)
+        copied = column is not own or device != own.device
+        if copied and copy is False:
+            raise BufferError("this column cannot be exported without a copy")
+        if device == HOST:
+            column = column.to_host()
+        elif stream != _NO_SYNCHRONISATION:
+            is_default = stream == dlpack_stream(DEFAULT_STREAM, device)
+            column.order_before(DEFAULT_STREAM if stream is None or is_default else stream)
+        return _native.export_tensor(column, code, versioned, copied)
+
+
+def _suits_dlpack(column: _native.Column) -> bool:
+    size = column.type.element_bytes
+    return column.stride >= 0 and column.stride % size == 0 and column.address % size == 0
+
+
+def _values_of(host: _native.Column) -> Array:
+    row_type, element, size = host.type, host.type.element, host.type.element_bytes
+    dimensions = 2 if row_type.is_matrix else 1
+    shape, strides = (host.size, row_type.columns)[:dimensions], (host.stride, size)[:dimensions]
+    raw = _strided.Memory(host, host.address, shape, strides, size, host.writable).view()
+    if (dtype := _types.to_numpy(element)) is not None:
+        return raw.view(dtype)
+    if element == _types.BFLOAT16:
+        return (raw.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+    if pa.types.is_date32(_types.to_arrow(element)):
+        return raw.view(np.int32).astype("datetime64[D]")
+    raise TypeError(f"NumPy has no type for {_types.name_of(element)}; use pyarrow.array")
+
+
+def _with_missing(values: Array, missing: Array) -> Array:
+    kind = values.dtype.kind
+    if kind in "iu":
+        present = values[~missing]
+        if present.size and max(-int(present.min()), int(present.max())) > 2**53:
+            raise ValueError(
+                "NumPy's NaN for null needs float64, which cannot hold these integers; use pyarrow.array"
+            )
+    elif values.dtype.type is np.void:
+        raise ValueError("NumPy has no value that stands for null in raw bytes; use pyarrow.array")
+    filled = values.astype(np.float64 if kind in "iub" else values.dtype)
+    filled[missing] = "NaT" if kind in "mM" else np.nan
+    return filled
+
+
+def _preview(rows: "Column | list[Any]") -> str:
+    def show(value: Any) -> str:
+        return _preview(value) if isinstance(value, list) else str(value)
+
+    if len(rows) <= 2 * _ROWS_AT_EACH_END:
+        return f"[{', '.join(map(show, rows))}]"
+    shown = [*map(show, rows[:_ROWS_AT_EACH_END]), "...", *map(show, rows[-_ROWS_AT_EACH_END:])]
+    return f"[{', '.join(shown)}]"

@@ -1,0 +1,70 @@
+"""Python lists, which have no type until they are read."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from . import _types
+from ._native import DataType
+
+
+def infer(values: list[Any]) -> pa.Array:
+    """Return the values in the type that pyarrow finds for them. Lists of equal length make a matrix."""
+    try:
+        array = pa.array(values)
+    except OverflowError:
+        array = pa.array(values, pa.uint64())
+    if pa.types.is_list(array.type):
+        lengths = array.value_lengths().drop_null().unique().to_pylist()
+        if len(lengths) > 1:
+            raise ValueError(f"its rows have different lengths, such as {lengths[0]} and {lengths[1]}")
+        return pa.array(values, pa.list_(array.type.value_type, lengths[0]))
+    # pyarrow takes pandas' times for those of the standard library, which stop at microseconds.
+    if pa.types.is_timestamp(array.type) and any(getattr(value, "nanosecond", 0) for value in values):
+        return pa.array(values, pa.timestamp("ns", array.type.tz))
+    if pa.types.is_duration(array.type) and any(getattr(value, "nanoseconds", 0) for value in values):
+        return pa.array(values, pa.duration("ns"))
+    return array
+
+
+def convert(array: pa.Array, column_type: DataType) -> pa.Array:
+    """Return inferred values in `column_type`, or raise TypeError if that would change one."""
+    target = _types.to_arrow(column_type)
+    if array.type == target:
+        return array
+    if pa.types.is_null(array.type):
+        return pa.nulls(len(array), target)
+    name = _types.name_of(column_type)
+    if column_type.is_matrix and getattr(array.type, "list_size", None) == column_type.columns:
+        elements = convert(array.values, column_type.element)
+        validity = array.buffers()[0]
+        return pa.Array.from_buffers(target, len(array), [validity], offset=array.offset, children=[elements])
+    if _family(array.type) != _family(target):
+        raise TypeError(f"the list holds {array.type}, but {name} is needed")
+    converted = _to_bfloat16(array) if column_type == _types.BFLOAT16 else array.cast(target, safe=False)
+    # Python compares integers with floats exactly, and pyarrow compares times in one unit.
+    returned = converted if _family(target) == "number" else converted.cast(array.type, safe=False)
+    for before, after in zip(array.to_pylist(), returned.to_pylist(), strict=True):
+        if before != after and (before == before or after == after):  # NaN stays NaN
+            raise TypeError(f"{name} cannot hold {before} exactly; pass an array of that type")
+    return converted
+
+
+def _family(arrow_type: pa.DataType) -> str:
+    """Return a name that types share if their values mean the same."""
+    if pa.types.is_integer(arrow_type) or pa.types.is_floating(arrow_type) or arrow_type == _types.bfloat16():
+        return "number"
+    if pa.types.is_timestamp(arrow_type) or pa.types.is_date(arrow_type):
+        return "instant" if getattr(arrow_type, "tz", None) else "calendar"
+    if pa.types.is_duration(arrow_type):
+        return "duration"
+    if pa.types.is_time(arrow_type):
+        return "time"
+    return "decimal" if pa.types.is_decimal(arrow_type) else str(arrow_type)
+
+
+def _to_bfloat16(array: pa.Array) -> pa.Array:
+    floats = array.cast(pa.float32(), safe=False).fill_null(0).to_numpy()
+    upper_halves = pa.py_buffer((floats.view(np.uint32) >> 16).astype(np.uint16))
+    return pa.Array.from_buffers(_types.bfloat16(), len(array), [array.is_valid().buffers()[1], upper_halves])

@@ -1,0 +1,188 @@
+"""NumPy arrays and DLPack tensors as columns: one dimension, or two for a matrix."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native, _types
+from ._backends import DEFAULT_STREAM, HOST, Device, dlpack_stream
+from ._native import DataType
+
+Array: TypeAlias = NDArray[Any]
+
+_ARROW_TIME_UNITS = {"s", "ms", "us", "ns"}
+_DATE32 = _types.parse("date32")
+
+
+def not_in_place(reason: str) -> ValueError:
+    """Return the error for a destination that could only be written through a copy."""
+    return ValueError(f"it cannot be written in place, since {reason}")
+
+
+class Memory:
+    """Host memory that NumPy can view, with the object that keeps it alive."""
+
+    def __init__(
+        self,
+        owner: object,
+        address: int,
+        shape: Sequence[int],
+        strides: Sequence[int],
+        size: int,
+        writable: bool,
+    ) -> None:
+        self._owner = owner
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (address, not writable),
+            "shape": tuple(shape),
+            "strides": tuple(strides),
+            "typestr": f"|V{size}",
+        }
+
+    def view(self) -> Array:
+        """Return the memory as an array of raw elements."""
+        fields: dict[str, Any] = self.__array_interface__
+        # NumPy refuses the null address that an empty buffer may have.
+        return np.empty(fields["shape"], fields["typestr"]) if 0 in fields["shape"] else np.asarray(self)
+
+
+def read_numpy(array: Array) -> _native.Column:
+    """Return a view of the array, or of a copy in a column's layout. Masked values and NaT are null."""
+    _require_dimensions(array.shape)
+    missing = np.ma.getmask(array)
+    values = np.asarray(array, array.dtype.newbyteorder("=") if not array.dtype.isnative else None)
+    element = None
+    if values.dtype.kind in "mM":
+        missing = missing | np.isnat(values)
+        values, element = _in_arrow_unit(values)
+    if not _has_packed_rows(values.shape, values.strides, values.itemsize):
+        values = np.ascontiguousarray(values)
+    validity = np.packbits(~_missing_rows(missing), bitorder="little") if missing.any() else None
+    return _view(
+        element or _types.from_numpy(values.dtype),
+        values.shape,
+        values.strides,
+        values.ctypes.data,
+        owner=(values, validity),
+        validity=0 if validity is None else validity.ctypes.data,
+    )
+
+
+def write_numpy(array: Array) -> _native.Column:
+    """Return a writable view of the array."""
+    _require_dimensions(array.shape)
+    if isinstance(array, np.ma.MaskedArray):
+        raise not_in_place("its mask is no validity bitmap")
+    if not array.dtype.isnative:
+        raise not_in_place("its byte order is not this machine's")
+    if array.dtype.hasobject or (array.dtype.kind in "mM" and not _has_arrow_unit(array)):
+        raise not_in_place(f"no column has the bytes of {array.dtype}")
+    _require_writable(array.flags.writeable, array.shape, array.strides, array.itemsize)
+    element = _types.from_numpy(array.dtype)
+    return _view(element, array.shape, array.strides, array.ctypes.data, owner=array, writable=True)
+
+
+def from_dlpack(producer: Any, device: Device, context: _native.Context, writing: bool) -> _native.Column:
+    """Return a view of a tensor, after the work that its library has queued for it."""
+    if not writing and getattr(producer, "requires_grad", False):
+        producer = producer.detach()
+    options = {} if device == HOST else {"stream": dlpack_stream(context.stream, device)}
+    try:
+        capsule = producer.__dlpack__(max_version=(1, 0), **options)
+    except TypeError:  # a producer from before DLPack 1.0
+        capsule = producer.__dlpack__(**options)
+    tensor = _native.Tensor(capsule)
+    element = _types.from_dlpack(tensor.code, tensor.bits, tensor.lanes)
+    shape, size = tensor.shape, element.element_bytes
+    _require_dimensions(shape)
+    strides = [stride * size for stride in tensor.strides or [*shape[1:], 1]]
+    if writing:
+        _require_writable(tensor.writable, shape, strides, size)
+    elif not _has_packed_rows(shape, strides, size):
+        if device != HOST:
+            return from_dlpack(_packed_by_its_library(producer), device, context, writing)
+        packed = np.ascontiguousarray(Memory(tensor, tensor.address, shape, strides, size, False).view())
+        return _view(element, shape, packed.strides, packed.ctypes.data, owner=packed)
+    return _view(element, shape, strides, tensor.address, owner=tensor, device=device, writable=writing)
+
+
+def current_stream(producer: Any, device: Device) -> int:
+    """Return the stream on which the library of a GPU tensor queues its work now."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch is not None and isinstance(producer, torch.Tensor):
+        return int(torch.cuda.current_stream(device[1]).cuda_stream)
+    if cupy is not None and isinstance(producer, cupy.ndarray):
+        return int(cupy.cuda.get_current_stream(device[1]).ptr)
+    return DEFAULT_STREAM
+
+
+def _view(
+    element: DataType,
+    shape: Sequence[int],
+    strides: Sequence[int],
+    address: int,
+    *,
+    owner: object,
+    validity: int = 0,
+    device: Device = HOST,
+    writable: bool = False,
+) -> _native.Column:
+    row_type = element.matrix_row(shape[1]) if len(shape) == 2 else element
+    row_bytes = row_type.columns * element.element_bytes
+    # A stride that is never taken may hold anything.
+    stride = strides[0] if shape[0] > 1 and row_bytes > 0 else row_bytes
+    return _native.Column.view(row_type, shape[0], address, stride, validity, device, writable, owner)
+
+
+def _require_dimensions(shape: Sequence[int]) -> None:
+    if len(shape) not in (1, 2):
+        raise ValueError(f"its shape is {tuple(shape)}, but a column has one dimension and a matrix two")
+
+
+def _has_packed_rows(shape: Sequence[int], strides: Sequence[int], size: int) -> bool:
+    return len(shape) == 1 or shape[0] == 0 or shape[1] <= 1 or strides[1] == size
+
+
+def _require_writable(writable: bool, shape: Sequence[int], strides: Sequence[int], size: int) -> None:
+    if not writable:
+        raise not_in_place("it is read-only")
+    if not _has_packed_rows(shape, strides, size):
+        raise not_in_place("the elements of a row are not next to each other")
+    if shape[0] > 1 and abs(strides[0]) < size * (shape[1] if len(shape) == 2 else 1):
+        raise not_in_place("its rows overlap")
+
+
+def _packed_by_its_library(producer: Any) -> Any:
+    if hasattr(producer, "contiguous"):  # PyTorch
+        return producer.contiguous()
+    if hasattr(producer, "flags"):  # CuPy
+        return producer.copy(order="C")
+    raise ValueError("the elements of a row are not next to each other; pass a copy in C order")
+
+
+def _missing_rows(missing: Any) -> Array:
+    rows: Array = missing if missing.ndim == 1 else missing.all(axis=1)
+    if missing.ndim == 2 and (partly := np.flatnonzero(missing.any(axis=1) & ~rows)).size:
+        raise ValueError(f"part of row {partly[0]} is missing, but only whole rows of a matrix can be")
+    return rows
+
+
+def _has_arrow_unit(times: Array) -> bool:
+    unit, step = np.datetime_data(times.dtype)
+    return unit in _ARROW_TIME_UNITS and step == 1
+
+
+def _in_arrow_unit(times: Array) -> tuple[Array, DataType | None]:
+    """Return the times in a unit that Arrow has, and their type if NumPy's does not tell it."""
+    unit, kind = np.datetime_data(times.dtype)[0], times.dtype.kind
+    if kind == "M" and unit in ("Y", "M", "W", "D"):
+        days = np.where(np.isnat(times), 0, times.astype("datetime64[D]").view(np.int64))
+        if (days != days.astype(np.int32)).any():
+            raise OverflowError("a date is more than 2^31 days from 1970")
+        return days.astype(np.int32), _DATE32
+    target = f"{kind}8[{unit if unit in _ARROW_TIME_UNITS else 's'}]"
+    return times.astype(target, casting="safe", copy=False), None

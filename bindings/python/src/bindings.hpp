@@ -1,0 +1,50 @@
+// The extension mirrors the C++ column API. Conversions and defaults live in the Python package.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "colwarp/location.hpp"
+
+namespace colwarp::python {
+
+namespace nb = nanobind;
+
+// An owner whose `release` runs with the GIL, soon after its last copy is gone. The library may drop an owner
+// on any thread and under its own locks, where taking the GIL or running Python code could deadlock.
+std::shared_ptr<const void> release_in_python(std::function<void()> release);
+
+// Lets other threads run during a call, and afterwards runs the releases that have come due.
+class unlocked {
+ public:
+  unlocked() : thread_(PyEval_SaveThread()) {}
+  unlocked(const unlocked&) = delete;
+  unlocked& operator=(const unlocked&) = delete;
+  ~unlocked();
+
+ private:
+  PyThreadState* thread_;
+};
+
+using without_gil = nb::call_guard<unlocked>;
+
+// DLPack's device type and number.
+using device_pair = std::pair<int, int>;
+inline device_pair pair_of(location where) { return {static_cast<int>(where.kind), where.device}; }
+
+void bind_columns(nb::module_& module);
+void bind_arrow(nb::module_& module);
+void bind_dlpack(nb::module_& module);
+void bind_operations(nb::module_& module);
+void bind_group_buffers(nb::module_& module);
+
+}  // namespace colwarp::python

@@ -1,0 +1,104 @@
+// Types, columns and contexts.
+#include <cstdint>
+#include <tuple>
+
+#include <nanobind/stl/tuple.h>
+
+#include "bindings.hpp"
+#include "colwarp/arrow.hpp"
+#include "colwarp/context.hpp"
+
+namespace colwarp::python {
+namespace {
+
+void* pointer_to(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
+std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+// `owner` keeps both buffers alive. A validity address of 0 means that no row is null.
+column view(const data_type& type, std::int64_t size, std::uintptr_t values,
+            std::optional<std::int64_t> stride, std::uintptr_t validity, device_pair device, bool writable,
+            nb::handle owner) {
+  return column({.type = type,
+                 .size = size,
+                 .values = pointer_to(values),
+                 .validity = pointer_to(validity),
+                 .stride = stride,
+                 .where = location_of(device.first, device.second),
+                 .writable = writable,
+                 .owner = release_in_python([kept = owner.inc_ref()] { kept.dec_ref(); })});
+}
+
+void bind_data_type(nb::module_& module) {
+  nb::class_<data_type>(module, "DataType")
+      .def_static("opaque", &data_type::opaque)
+      .def("matrix_row", &data_type::matrix_row)
+      .def_prop_ro("element", &data_type::element)
+      .def_prop_ro("is_matrix", &data_type::is_matrix)
+      .def_prop_ro("columns", &data_type::columns)
+      .def_prop_ro("element_bytes", &data_type::element_bytes)
+      .def_prop_ro("name", &data_type::name)
+      .def("__eq__", std::equal_to<data_type>{}, nb::is_operator())
+      .def("__hash__",
+           [](const data_type& type) { return type.row_bytes() * 32 + static_cast<int>(type.id()); });
+}
+
+void bind_column(nb::module_& module) {
+  nb::class_<column>(module, "Column")
+      .def_static("view", &view)
+      .def_prop_ro("type", [](const column& self) { return self.type(); })
+      .def_prop_ro("size", &column::size)
+      .def_prop_ro("stride", &column::stride)
+      .def_prop_ro("address", [](const column& self) { return address_of(self.row_address(0)); })
+      .def_prop_ro("device", [](const column& self) { return pair_of(self.where()); })
+      .def_prop_ro("writable", [](const column& self) { return self.parts().writable; })
+      .def_prop_ro("has_bitmap", [](const column& self) { return self.parts().validity != nullptr; })
+      .def("slice", &column::slice)
+      .def("as_type", &column::as)
+      .def(
+          "wait", [](const column& self) { self.wait(); }, without_gil())
+      .def("null_count", &column::null_count, without_gil())
+      .def("to_host", &column::to_host, without_gil())
+      .def(
+          "order_before",
+          [](const column& self, std::uintptr_t stream) { self.order_before(pointer_to(stream)); },
+          without_gil());
+}
+
+void bind_context(nb::module_& module) {
+  nb::class_<context>(module, "Context")
+      .def_static(
+          "open",
+          [](std::string_view backend, int device, bool on_default_stream) {
+            context_options options{.device = device};
+            if (on_default_stream) options.stream = nullptr;
+            return context::open(backend, options);
+          },
+          without_gil())
+      .def_prop_ro("backend", &context::backend)
+      .def_prop_ro("device", [](const context& self) { return pair_of(self.where()); })
+      .def_prop_ro("stream", [](const context& self) { return address_of(self.stream()); })
+      .def("allocate", &context::allocate, without_gil())
+      .def("upload", &context::upload, without_gil())
+      .def("wait", &context::wait, without_gil());
+
+  module.def(
+      "backend_statuses",
+      [] {
+        std::vector<std::tuple<std::string, bool, std::string>> rows;
+        for (const auto& status : backend_statuses())
+          rows.emplace_back(status.name, status.usable, status.reason);
+        return rows;
+      },
+      without_gil());
+}
+
+}  // namespace
+
+void bind_columns(nb::module_& module) {
+  bind_data_type(module);
+  bind_column(module);
+  bind_context(module);
+  module.def("device_of", [](int type, int number) { return pair_of(location_of(type, number)); });
+}
+
+}  // namespace colwarp::python

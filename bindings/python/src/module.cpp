@@ -1,0 +1,40 @@
+#include "bindings.hpp"
+#include "colwarp/error.hpp"
+
+namespace colwarp::python {
+namespace {
+
+PyObject* exception_for(error_kind kind) {
+  switch (kind) {
+    case error_kind::value: return PyExc_ValueError;
+    case error_kind::type: return PyExc_TypeError;
+    case error_kind::index: return PyExc_IndexError;
+    case error_kind::overflow: return PyExc_OverflowError;
+    case error_kind::memory: return PyExc_MemoryError;
+    case error_kind::backend: break;
+  }
+  return PyExc_RuntimeError;
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const error& failure) {
+    PyErr_SetString(exception_for(failure.kind()), failure.what());
+  }
+}
+
+}  // namespace
+}  // namespace colwarp::python
+
+NB_MODULE(_native, module) {
+  using namespace colwarp::python;
+  // Contexts are cached for the life of the process.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  bind_columns(module);
+  bind_arrow(module);
+  bind_dlpack(module);
+  bind_operations(module);
+  bind_group_buffers(module);
+}
