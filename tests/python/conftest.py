@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import colwarp as cw
+
+
+def usable(status):
+    if status.usable:
+        return status.name
+    required = status.name in os.environ.get("COLWARP_REQUIRE_BACKEND", "").split(",")
+    return (pytest.fail if required else pytest.skip)(f"{status.name}: {status.reason}")
+
+
+@pytest.fixture
+def cuda():
+    return usable(next(status for status in cw.backend_statuses() if status.name == "cuda"))
+
+
+@pytest.fixture(params=cw.backend_statuses(), ids=lambda status: status.name)
+def backend(request, monkeypatch):
+    """Makes each backend the default in turn, so that a test's calls need not name it."""
+    monkeypatch.setenv("COLWARP_BACKEND", usable(request.param))
+    return request.param.name
+
+
+@pytest.fixture
+def shared_data():
+    if not os.environ.get("COLWARP_TEST_DATA"):
+        pytest.skip("COLWARP_TEST_DATA is not set")
+    return Path(os.environ["COLWARP_TEST_DATA"])
