@@ -68,7 +68,8 @@ void bind_sorted(nb::module_& module) {
         new (self) ordering{descending, nulls_first ? null_order::first : null_order::last, nan_as_null};
       });
 
-  const auto define = [&](const char* name, decltype(&lower_bound) operation) {
+  using of_two_columns = column (*)(const context&, const column&, const column&, ordering, const output&);
+  const auto define = [&](const char* name, of_two_columns operation) {
     module.def(name, operation, "on"_a, "first"_a, "second"_a, "order"_a, "out"_a.none(), without_gil());
   };
   define("merge", &merge);
@@ -92,7 +93,10 @@ void bind_rows(nb::module_& module) {
       .value("null", out_of_range::null)
       .value("wrap", out_of_range::wrap);
 
-  module.def("gather", &gather, "on"_a, "source"_a, "indices"_a, "policy"_a, "out"_a.none(), without_gil());
+  module.def(
+      "gather",
+      nb::overload_cast<const context&, const column&, const column&, out_of_range, const output&>(&gather),
+      "on"_a, "source"_a, "indices"_a, "policy"_a, "out"_a.none(), without_gil());
   module.def("select_row", &select_row, "on"_a, "source"_a, "row"_a, "out"_a.none(), without_gil());
   module.def("copy", &copy, "on"_a, "source"_a, "out"_a.none(), without_gil());
   module.def("copy_rows", &copy_rows, without_gil());
