@@ -32,6 +32,17 @@ void wait_for_stream();
 using pooled_memory = std::unique_ptr<void, void (*)(void*)>;
 pooled_memory allocate(std::size_t bytes);
 
+// One value that kernels write and the host reads.
+template <class T>
+using pinned_value = std::unique_ptr<T, cudaError_t (*)(void*)>;
+
+template <class T>
+pinned_value<T> allocate_pinned() {
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, sizeof(T)));
+  return {static_cast<T*>(memory), cudaFreeHost};
+}
+
 template <class T>
 class device_array {
  public:

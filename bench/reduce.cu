@@ -16,8 +16,6 @@ constexpr int64_t batch_rows = 8192;
 template <class T>
 class cub_sum {
  public:
-  cub_sum() : sum_(allocate_pinned(), cudaFreeHost) {}
-
   void start(const device_array<T>& values) const {
     run_with_scratch([&](void* scratch, std::size_t& bytes) {
       return cub::DeviceReduce::Sum(scratch, bytes, values.data(), sum_.get(),
@@ -32,13 +30,7 @@ class cub_sum {
   }
 
  private:
-  static T* allocate_pinned() {
-    T* memory = nullptr;
-    check(cudaMallocHost(&memory, sizeof(T)));
-    return memory;
-  }
-
-  std::unique_ptr<T, cudaError_t (*)(void*)> sum_;
+  pinned_value<T> sum_ = allocate_pinned<T>();
 };
 
 template <class T>

@@ -45,5 +45,6 @@ std::vector<row> group_buffer_rows();
 std::vector<row> merge_rows();
 std::vector<row> search_rows();
 std::vector<row> row_operation_rows();
+std::vector<row> ordered_rows();
 
 }  // namespace colwarp::bench
