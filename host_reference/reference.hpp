@@ -13,7 +13,20 @@ namespace colwarp::detail::reference {
 scalar reduce(const column& values, agg aggregate, aggregate_options options);
 summary summarize(const column& values, agg aggregate, aggregate_options options);
 
-column rolling(const column& values, agg aggregate, const window& frame);
+// The rows of each row's window, in their order: a stretch of the rows of its group.
+struct window_lists {
+  struct stretch {
+    std::size_t begin, end;
+  };
+  std::vector<std::int64_t> grouped_rows;  // one group after another
+  std::vector<stretch> windows;            // of grouped_rows, for each row of the input
+};
+window_lists list_windows(std::int64_t size, const window& frame);
+
+column rolling(const aggregation& wanted, const window& frame);
+// Lag, or with `rows` below 0 lead.
+column shift(const column& values, std::int64_t rows, const table& by);
+column ewm_mean(const column& values, double alpha, const ewm_options& options);
 
 column init_group_buffer(const group_layout& layout);
 

@@ -20,13 +20,28 @@ enum class agg : std::uint8_t {
   argmax = 8,
   var = 9,
   std = 10,
+  // Only rolling computes these.
+  median = 11,
+  quantile = 12,
+  cov = 13,
+  corr = 14,
+};
+
+// What a quantile is when its rank, q * (count - 1), falls a fraction f of the way from value a to value b.
+// Both are float64 by then, and with f = 0 every method gives a.
+enum class interpolation : std::uint8_t {
+  linear,    // a if a == b, else a + (b - a) * f, or a * (1 - f) + b * f if b - a is not finite
+  lower,     // a
+  higher,    // b
+  nearest,   // at f = 0.5, the one with the even rank
+  midpoint,  // linear with f = 0.5
 };
 
 COLWARP_API std::string_view name_of(agg aggregate);
 COLWARP_API agg parse_agg(std::string_view name);
 
 // Throws for an input that the aggregate does not take. Count takes any type, min to argmax any ordered one,
-// and the others numbers and booleans. Durations also have a sum (a duration), mean, var and std.
+// and the others numbers and booleans. Durations have them too, and their sum is a duration.
 COLWARP_API data_type result_type(agg aggregate, const data_type& input);
 
 struct aggregate_options {

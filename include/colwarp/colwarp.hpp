@@ -4,6 +4,7 @@
 #include "colwarp/accumulator.hpp"
 #include "colwarp/asof_join.hpp"
 #include "colwarp/context.hpp"
+#include "colwarp/ewm.hpp"
 #include "colwarp/filter.hpp"
 #include "colwarp/group_buffer.hpp"
 #include "colwarp/merge.hpp"

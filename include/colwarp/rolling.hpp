@@ -1,26 +1,27 @@
 #pragma once
 
-#include <cstdint>
-#include <variant>
+#include <vector>
 
-#include "colwarp/aggregate.hpp"
+#include "colwarp/aggregation.hpp"
 #include "colwarp/context.hpp"
+#include "colwarp/window.hpp"
 
 namespace colwarp {
 
-// One number of rows for every window, or an integer column without nulls that has one for each.
-using window_bound = std::variant<std::monostate, std::int64_t, column>;
-
-// Row i sees rows (i - preceding, i + following], clamped to the column.
-struct window {
-  window_bound preceding;  // counts the row itself, and has no default
-  window_bound following = std::int64_t{0};
-  std::int64_t min_periods = 1;  // a window with fewer non-null values gives null
-  bool nan_as_null = false;
-};
-
-// Count, sum, mean, min or max of each row's window.
+// An aggregate of each row's window. Argmin and argmax count through the whole column. Cov and corr see the
+// rows where both columns are non-null; corr is null with fewer than two, and NaN if a column is constant.
 COLWARP_API column rolling(const context& on, const column& values, agg aggregate, const window& frame,
                            const output& out = {});
+COLWARP_API column rolling(const context& on, const aggregation& wanted, const window& frame,
+                           const output& out = {});
+// One column for each of up to 1,024 aggregates, which share the work of finding the windows.
+COLWARP_API table rolling(const context& on, const std::vector<aggregation>& wanted, const window& frame);
+
+// The row so many before or after each, null or not, among those equal to it in `by`. Past the edge it is
+// null.
+COLWARP_API column lag(const context& on, const column& values, std::int64_t rows = 1, const table& by = {},
+                       const output& out = {});
+COLWARP_API column lead(const context& on, const column& values, std::int64_t rows = 1, const table& by = {},
+                        const output& out = {});
 
 }  // namespace colwarp
