@@ -14,3 +14,4 @@
 #include "colwarp/scan.hpp"
 #include "colwarp/search.hpp"
 #include "colwarp/sort.hpp"
+#include "colwarp/user_function.hpp"
