@@ -30,4 +30,14 @@ std::vector<std::int64_t> key_rows::sorted_rows(std::int64_t size) const {
   return rows;
 }
 
+std::vector<std::vector<std::int64_t>> rows_by_group(std::int64_t size, const table& by) {
+  const key_rows keys({by, std::vector<ordering>(by.size())});
+  std::vector<std::vector<std::int64_t>> groups;
+  for (const std::int64_t row : keys.sorted_rows(size)) {
+    if (groups.empty() || keys.precedes(groups.back().back(), row)) groups.emplace_back();
+    groups.back().push_back(row);
+  }
+  return groups;
+}
+
 }  // namespace colwarp::detail::reference

@@ -26,4 +26,7 @@ class key_rows {
   std::vector<ordering> orders_;
 };
 
+// The rows of each group of equal keys, in their order.
+std::vector<std::vector<std::int64_t>> rows_by_group(std::int64_t size, const table& by);
+
 }  // namespace colwarp::detail::reference
