@@ -1,5 +1,5 @@
-#include "bench/random.cuh"
 #include "bench/trial.hpp"
+#include "bench/window_checks.cuh"
 
 namespace colwarp::bench {
 namespace {
@@ -13,36 +13,23 @@ struct window_lengths {
   __device__ int64_t at(int64_t row) const { return min(of_row != nullptr ? of_row[row] : longest, row + 1); }
 };
 
-// One row from each of `samples` equal stretches, with the first and the last row among them.
-__device__ int64_t sampled_row(int64_t sample, int64_t samples) {
-  if (sample == 0) return 0;
-  if (sample == samples - 1) return rows - 1;
-  return (sample * rows + static_cast<int64_t>(random_bits(3, sample) % rows)) / samples;
-}
-
-// Recomputes as many windows as 2^29 loads allow.
 template <class T>
 void require_windows(const column& result, const column& input, agg aggregate, window_lengths lengths) {
-  detail::require_rows("check", "the result", result.size(), rows);
   const device_rows<T> actual(result);
   const device_rows<T> values(input);
-  const int64_t samples = std::min(rows, two_to(29) / lengths.longest);
-  require_all("sampled window", samples, [=] __device__(int64_t sample) {
-    const int64_t row = sampled_row(sample, samples);
-    double count = 0, sum = 0, magnitudes = 0, largest = -HUGE_VAL;
+  require_sampled_windows(result, rows, lengths.longest, [=] __device__(int64_t row) {
+    window_sum sum;
+    double largest = -HUGE_VAL;
     for (int64_t member = row + 1 - lengths.at(row); member <= row; ++member) {
       const double value = values[member];
       if (!values.is_valid(member)) continue;
-      count += 1;
-      sum += value;
-      magnitudes += fabs(value);
+      sum.add(value);
       largest = fmax(largest, value);
     }
-    if (actual.is_valid(row) != (count > 0)) return false;
-    if (count == 0) return actual[row] == 0;
+    if (actual.is_valid(row) != (sum.count > 0)) return false;
+    if (sum.count == 0) return actual[row] == 0;
     if (aggregate == agg::max) return actual[row] == largest;
-    const double tolerance = 2 * count * 0x1p-52 * magnitudes;  // the library's, and this loop's own
-    return fabs(actual[row] * (aggregate == agg::mean ? count : 1) - sum) <= tolerance;
+    return aggregate == agg::mean ? sum.has_mean(actual[row]) : sum.has_total(actual[row]);
   });
 }
 
