@@ -38,6 +38,14 @@ ordering ordering_in(const json& args) {
           args.at("nulls") == "first" ? null_order::first : null_order::last};
 }
 
+window window_in(const json& args, const json& input) {
+  const int64_t min_periods = args.at("min_periods");
+  if (!args.contains("range"))
+    return {args.at("preceding").get<int64_t>(), args.at("following").get<int64_t>(), min_periods};
+  EXPECT_EQ(args.at("closed"), "right");
+  return {.preceding = args.at("range").get<int64_t>(), .min_periods = min_periods, .on = column_from(type_id::int64, input.at("times"))};
+}
+
 std::vector<column> batches_in(const data_type& type, const json& input) {
   std::vector<column> batches;
   if (input.contains("repeat")) {
@@ -61,13 +69,12 @@ class Cases : public backend_test {
     for (std::string line; std::getline(file, line);) cases_.push_back(json::parse(line));
   }
 
-  // Leaves out windows over times, which the library does not have.
   void for_each(const std::string& operation, bool large,
                 const std::function<void(const json& args, const json& input, const json& expect)>& check) {
     int count = 0;
     for (const json& each : cases_) {
       const json& args = each.at("args");
-      if (each.at("op") != operation || args.contains("range") || args.value("large", false) != large)
+      if (each.at("op") != operation || args.value("large", false) != large)
         continue;
       SCOPED_TRACE(text(each.at("id"), ": ", each.at("why")));
       check(args, each.at("input"), each.at("expect"));
@@ -111,10 +118,8 @@ TEST_P(Cases, Reduce) {
 
 TEST_P(Cases, Rolling) {
   for_each("rolling", false, [&](const json& args, const json& input, const json& expect) {
-    const window frame{args.at("preceding").get<int64_t>(), args.at("following").get<int64_t>(),
-                       args.at("min_periods")};
     const column result = rolling(on, column_from(type_in(args), input.at("values")),
-                                  parse_agg(args.at("agg").get<std::string>()), frame);
+                                  parse_agg(args.at("agg").get<std::string>()), window_in(args, input));
     const column expected = column_from(result.type(), expect);
     EXPECT_TRUE(close(result, expected, [&](int64_t row) {
       return args.value("rtol", 0.0) * std::abs(*cell_at(expected, row));

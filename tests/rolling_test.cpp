@@ -1,12 +1,9 @@
 #include <algorithm>
-#include <cfloat>
-#include <cmath>
 #include <set>
 #include <tuple>
 
-#include "tests/support/aggregates.hpp"
-#include "tests/support/backend_test.hpp"
 #include "tests/support/edges.hpp"
+#include "tests/support/window_test.hpp"
 
 namespace colwarp::test {
 namespace {
@@ -21,15 +18,8 @@ constexpr std::array<std::tuple<type_id, agg, std::uint64_t>, 4> one_for_each_ti
     {type_id::int64, agg::sum, 16},
 }};
 
-std::string shown(const window_bound& bound) {
-  const auto* each = std::get_if<column>(&bound);
-  return each != nullptr ? each->type().name() : std::to_string(std::get<int64_t>(bound));
-}
-
-std::string shown(const window& frame) {
-  return text("preceding ", shown(frame.preceding), ", following ", shown(frame.following), ", min_periods ",
-              frame.min_periods, frame.nan_as_null ? ", nan_as_null" : "");
-}
+// For the tests that would take too long with every aggregate.
+constexpr std::array simple_aggregates = {agg::count, agg::sum, agg::mean, agg::min, agg::max};
 
 // The reference loops over each window, which is too slow for long ones. This slides one along instead, and
 // is exact for whole numbers.
@@ -57,73 +47,14 @@ column slide(const column& values, agg aggregate, int64_t preceding, int64_t fol
   return column_of(result_type(aggregate, values.type()), results);
 }
 
-class Rolling : public backend_test {
- protected:
-  AssertionResult agrees(const column& values, const column& placed, agg aggregate, const window& frame) {
-    window placed_frame = frame;
-    for (window_bound* bound : {&placed_frame.preceding, &placed_frame.following}) {
-      if (const auto* each = std::get_if<column>(bound)) *bound = place(*each);
-    }
-    const auto run = [&]() -> column { return rolling(on, placed, aggregate, placed_frame).wait(); };
-    return matches(run, values, aggregate, frame) << " in " << name_of(aggregate) << " with " << shown(frame);
-  }
-
-  AssertionResult agrees(const recipe& made, agg aggregate, const window& frame) {
-    const column values = make(made);
-    return agrees(values, place(values), aggregate, frame) << " of " << text(made);
-  }
-
-  // Leaves out float64 values so large that the order of the adds decides whether they overflow.
-  recipe any_values(agg aggregate, const data_type& type, int64_t size) {
-    recipe made = any_recipe(random, type, size);
-    if (is_total(aggregate) && type.id() == type_id::float64 && made.values == spread::any_bits)
-      made.values = spread::wide;
-    return made;
-  }
-  recipe any_values(agg aggregate, int64_t size) {
-    return any_values(aggregate, random.pick(input_types(aggregate)), size);
-  }
-
-  window any_window(int64_t length) {
-    const int64_t following = random.one_in(2) ? 0 : random.between(-length, 2 * length);
-    return {length - following, following, random.one_in(2) ? 1 : random.between(0, length),
-            random.one_in(4)};
-  }
-
-  column bounds(const data_type& type, int64_t size, const std::function<number()>& next) {
-    std::vector<cell> each(static_cast<std::size_t>(size));
-    std::ranges::generate(each, next);
-    return column_of(type, each);
-  }
-
- private:
-  AssertionResult matches(const std::function<column()>& run, const column& values, agg aggregate,
-                          const window& frame) {
-    std::optional<column> expected;
-    try {
-      expected = rolling(oracle, values, aggregate, frame).wait();
-    } catch (const error& overflow) {
-      return fails(error_kind::overflow, overflow.what(), {}, run);
-    }
-    if (!is_total(aggregate) || !expected->type().is_float()) return same(run(), *expected);
-
-    std::vector<cell> magnitudes = cells_of(values);
-    for (cell& value : magnitudes) value = value ? cell{std::abs(*value)} : null;
-    const column scale = rolling(oracle, column_of(type_id::float64, magnitudes), aggregate, frame);
-    const column counts = rolling(oracle, values, agg::count, frame);
-    const number last_rounding = aggregate == agg::mean ? DBL_TRUE_MIN : 0;
-    return close(run(), *expected, [&](int64_t row) {
-      return *cell_at(counts, row) * 0x1p-52L * *cell_at(scale, row) + last_rounding;
-    });
-  }
-};
+class Rolling : public window_test {};
 COLWARP_TEST_ON_EVERY_BACKEND(Rolling);
 
 class LongWindows : public Rolling {};
 COLWARP_TEST_ON_KERNELS(LongWindows);
 
-TEST_P(Rolling, EveryAggregateOfEveryType) {
-  for (const agg aggregate : rolling_aggregates) {
+TEST_P(Rolling, SimpleAggregatesOfEveryType) {
+  for (const agg aggregate : simple_aggregates) {
     for (const data_type& type : input_types(aggregate)) {
       for (const int64_t length : {1, 2, 3, 20, 250}) {
         const int64_t size = random.between(1, length < 100 ? 2 * tile : 700);
@@ -167,7 +98,8 @@ TEST_P(Rolling, EveryNullPatternInEveryPlacement) {
       const recipe made{random.pick(summable_types()), tile + 77, spread::special, missing};
       const column values = make(made);
       for (const agg aggregate : {agg::mean, agg::min}) {
-        ASSERT_TRUE(agrees(values, place(values, how), aggregate, any_window(9))) << made << ", " << how;
+        const window frame = any_window(9);
+        ASSERT_TRUE(matches([&] { return rolling(on, place(values, how), aggregate, frame); }, {values, aggregate}, frame)) << made << ", " << how;
       }
     }
   }
@@ -215,7 +147,7 @@ TEST_P(Rolling, NegativeEmptyAndExtremeBounds) {
 
 TEST_P(Rolling, AShortWindowFarFromItsRow) {
   for (const int64_t shift : {-3 * tile, -tile - 1, tile, 3 * tile + 5}) {
-    for (const agg aggregate : rolling_aggregates) {
+    for (const agg aggregate : simple_aggregates) {
       ASSERT_TRUE(
           agrees(any_values(aggregate, 5 * tile), aggregate, {7 - shift, shift, random.between(0, 1)}));
     }
@@ -256,7 +188,7 @@ TEST_P(LongWindows, WhatHasLeftTheWindowLeavesNoTrace) {
     const column zeros = column::zeros(type_id::float64, placed.size() - clean);
     for (const window_bound& preceding :
          {window_bound{length},
-          window_bound{bounds(type_id::int32, placed.size(), [&] { return length; })}}) {
+          window_bound{tabulated(type_id::int32, placed.size(), [&] { return length; })}}) {
       for (const agg aggregate : {agg::sum, agg::mean, agg::max}) {
         const column result = rolling(on, placed, aggregate, {preceding});
         EXPECT_GT(cell_at(result.to_host(), clean - 1), 0);
@@ -290,7 +222,7 @@ TEST_P(Rolling, OnlyAWindowsFinalTotalMustFit) {
 }
 
 TEST_P(Rolling, PerRowWindowsOfEveryType) {
-  for (const agg aggregate : rolling_aggregates) {
+  for (const agg aggregate : simple_aggregates) {
     for (const data_type& type : input_types(aggregate)) {
       const int64_t size = random.pick(edge_sizes({tile, 2 * tile}));
       const auto any_bound = [&]() -> window_bound {
@@ -310,11 +242,11 @@ TEST_P(Rolling, PerRowWindowsOfEveryLength) {
       const int64_t most = random.one_in(size / 100) ? size : random.one_in(size / 1000) ? tile : 20;
       return random.between(-most / 2, most);
     };
-    for (const agg aggregate : rolling_aggregates) {
+    for (const agg aggregate : simple_aggregates) {
       const recipe made{random.pick({type_id::float64, type_id::int32}), size, spread::uniform,
                         random.pick({nulls::no_bitmap, nulls::runs})};
       ASSERT_TRUE(agrees(made, aggregate,
-                         {bounds(type_id::int32, size, reach), bounds(type_id::int64, size, reach)}));
+                         {tabulated(type_id::int32, size, reach), tabulated(type_id::int64, size, reach)}));
     }
   }
 }

@@ -55,6 +55,18 @@ struct mark_numbers {
   }
 };
 
+// Step i writes word i of the rows that are set in both bitmaps.
+struct intersect_word {
+  bitmap first, second;
+  i64 size;
+  u32* words;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 index) const {
+    words[index] = static_cast<u32>(first.word(index * 32, size) & second.word(index * 32, size));
+  }
+};
+
 struct unpack_bit {
   bitmap bits;
   u8* bytes;
@@ -103,14 +115,16 @@ struct alignas(16) counted_word {
 struct bit_counts {
   const counted_word* words = nullptr;
 
+  // This one needs the words.
+  template <block B>
+  COLWARP_DEVICE i64 before(B block, u64 row) const {
+    const counted_word word = words[row / 64];
+    return word.ones_before + block.count_ones(word.bits & ((u64{1} << (row % 64)) - 1));
+  }
+
   template <block B>
   COLWARP_DEVICE i64 within(B block, row_range rows) const {
-    if (words == nullptr) return rows.size();
-    const auto before = [&](u64 row) {
-      const counted_word word = words[row / 64];
-      return word.ones_before + block.count_ones(word.bits & ((u64{1} << (row % 64)) - 1));
-    };
-    return before(rows.end) - before(rows.begin);
+    return words == nullptr ? rows.size() : before(block, rows.end) - before(block, rows.begin);
   }
 };
 

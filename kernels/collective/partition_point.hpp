@@ -36,6 +36,21 @@ COLWARP_DEVICE Index partition_point(Index begin, Index end, IsBefore is_before)
   return begin;
 }
 
+// The same, in steps that grow from `hint`, so the cost follows the distance of the answer from there.
+template <class Index, class IsBefore>
+COLWARP_DEVICE Index partition_point_near(Index begin, Index end, Index hint, IsBefore is_before) {
+  for (Index probe = min(max(hint, begin), end - 1), step = 1; begin <= probe && probe < end; step *= 2) {
+    if (is_before(probe)) {
+      begin = probe + 1;
+      probe += step;
+    } else {
+      end = probe;
+      probe -= step;
+    }
+  }
+  return partition_point(begin, end, is_before);
+}
+
 // How many of the first `diagonal` merged keys come from the left. right_is_less(a, b) compares right key b
 // with left key a, so equal keys keep left before right.
 template <class Index, class RightIsLess>

@@ -66,11 +66,16 @@ struct moments {
     return {1, nearest, (upper - nearest) + lower, 0};
   }
 
+  // Between the means.
+  COLWARP_DEVICE double distance_to(const moments& other) const {
+    return (other.pivot - pivot) + (other.mean_from_pivot - mean_from_pivot);
+  }
+
   COLWARP_DEVICE friend moments operator+(const moments& a, const moments& b) {
     if (a.count == 0) return b;
     if (b.count == 0) return a;
     const double count = a.count + b.count;
-    const double distance = (b.pivot - a.pivot) + (b.mean_from_pivot - a.mean_from_pivot);
+    const double distance = a.distance_to(b);
     const double shift = distance * (b.count / count);
     return {count, a.pivot, a.mean_from_pivot + shift,
             a.squared_deviations + b.squared_deviations + distance * shift * a.count};

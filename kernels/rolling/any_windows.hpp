@@ -1,6 +1,7 @@
 // Windows with bounds of their own, one thread to a row.
 #pragma once
 
+#include "kernels/collective/partition_point.hpp"
 #include "kernels/rolling/frame.hpp"
 #include "kernels/rolling/range_tree.hpp"
 
@@ -85,6 +86,21 @@ struct count_of_window {
   template <block B>
   COLWARP_DEVICE i64 operator()(B, const window_output<i64>&, i64, row_range, i64 count) const {
     return count;
+  }
+};
+
+// The row of the window's first or last value.
+struct edge_of_window {
+  bit_counts valid;
+  bool is_last;
+
+  template <block B>
+  COLWARP_DEVICE i64 operator()(B block, const window_output<i64>&, i64, row_range window, i64 count) const {
+    const i64 edge = is_last ? window.end - 1 : window.begin;
+    if (count == window.size()) return edge;
+    const i64 wanted = valid.before(block, window.begin) + (is_last ? count : 1);
+    return partition_point_near(window.begin, window.end, edge,
+                                [&](i64 row) { return valid.before(block, row + 1) < wanted; });
   }
 };
 

@@ -4,77 +4,56 @@
 // a prefix of the next, so two scans and one more combine give them all (van Herk, Gil and Werman).
 #pragma once
 
+#include "kernels/collective/presence.hpp"
+#include "kernels/collective/segment_sweep.hpp"
 #include "kernels/rolling/frame.hpp"
 #include "kernels/rolling/range_tree.hpp"
 
 namespace colwarp::detail {
 
-// Items are odd, which spares bank conflicts.
-constexpr launch_shape slide_shape(u64 state_bytes) {
-  if (state_bytes <= 4) return {.threads = 256, .items = 17, .min_resident = 4};
-  if (state_bytes <= 8) return {.threads = 256, .items = 9, .min_resident = 5};
-  if (state_bytes <= 16) return {.threads = 256, .items = 5};
-  return {.threads = 128, .items = state_bytes <= 56 ? 3 : 1};
+// Items are odd, which spares bank conflicts. A cell holds two values, or one result.
+constexpr launch_shape slide_shape(u64 cell_bytes, u64 state_bytes) {
+  if (cell_bytes <= 8 && state_bytes <= 4) return {.threads = 256, .items = 17, .min_resident = 4};
+  if (cell_bytes <= 16 && state_bytes <= 8) return {.threads = 256, .items = 9, .min_resident = 4};
+  if (cell_bytes <= 16 && state_bytes <= 32) return {.threads = 256, .items = 7, .min_resident = 2};
+  if (cell_bytes <= 32 && state_bytes <= 64) return {.threads = 256, .items = 5};
+  return {.threads = 128, .items = cell_bytes <= 112 && state_bytes <= 64 ? 3 : 1};
 }
-inline constexpr u64 largest_sliding_state = 128;
 
-// Which items of a tile hold a value, and how many of them lie in any range.
-template <block B>
-class presence {
- public:
-  // bits_from(i) gives the 32 bits from item i on. The bits are ready on return, and the counts after the
-  // next sync.
-  template <class BitsFrom>
-  COLWARP_DEVICE void build(B block, BitsFrom bits_from) {
-    for (int i = block.thread(); i < word_count; i += B::threads) words_[i].bits = bits_from(i * 32);
-    block.sync();
-    if (block.warp() != 0) return;
-    u32 total = 0;
-    for (int i = block.lane(); i < round_up(word_count, B::warp_width); i += B::warp_width) {
-      const u32 ones = i < word_count ? block.count_ones(words_[i].bits) : 0;
-      const u32 through = total + scan_warp(block, ones, plus<u32>{});
-      if (i < word_count) words_[i].ones_before = through - ones;
-      total = block.shuffle(through, B::warp_width - 1);
-    }
-  }
+template <class T, class A>
+inline constexpr u64 slide_cell_bytes = max(2 * sizeof(T), sizeof(result_of<A>));
 
-  COLWARP_DEVICE bool operator[](u32 item) const {
-    return ((words_[item / 32].bits >> (item % 32)) & 1) != 0;
-  }
+template <class T, class A>
+inline constexpr bool can_slide = slide_cell_bytes<T, A> <= 256 && sizeof(state_of<A>) <= 128;
 
-  COLWARP_DEVICE u32 before(B block, u32 item) const {
-    const word held = words_[item / 32];
-    return held.ones_before + block.count_ones(held.bits & ((u32{1} << (item % 32)) - 1));
-  }
-
- private:
-  static constexpr int word_count = B::tile / 32;
-  struct alignas(8) word {
-    u32 bits, ones_before;
-  };
-  word words_[word_count];
-};
-
-// A window longer than half a tile loads two halves, the rows that leave and the rows that enter. The `gap`
-// rows between them are in every window of the block, and come already folded.
+// Window i of a block is the suffix from item i, and the prefix before item i + segment. A thread holds both
+// of these items: the row that leaves, and the row that enters.
+//
+// A window longer than a tile has one segment of each. The `gap` rows between them are in every window of the
+// block, and come already folded.
 template <class T, class A>
 struct slide_windows {
   using state = state_of<A>;
-  static constexpr launch_shape shape = slide_shape(sizeof(state));
-  static constexpr int longest_segment = shape.tile() / 2;
+  using result = result_of<A>;
+  static constexpr launch_shape shape = slide_shape(slide_cell_bytes<T, A>, sizeof(state));
 
   template <block B>
   struct shared {
-    uninitialized<state, B::tile> suffixes, prefixes;
+    union {
+      T values[2 * B::tile];
+      result results[B::tile];
+    };
+    bool is_valid[B::tile];
+    presence<2 * B::tile> present;
     per_warp<B, state> suffix_totals, prefix_totals;
-    presence<B> present;
+    per_warp<B, int> count_totals;
   };
 
   column_view rows;
   A fold;
   i64 window_start;  // from its own row
   i64 min_periods;
-  window_output<result_of<A>> out;
+  window_output<result> out;
   int segment;
   int block_rows;  // results that one block writes
   i64 gap;
@@ -83,64 +62,94 @@ struct slide_windows {
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& tile) const {
     const i64 first_row = block.index() * block_rows;
+    const auto size = static_cast<int>(min<i64>(block_rows, rows.size - first_row));
+    const i64 start = first_row + window_start;
     const auto between = gap == 0 ? counted<state>{fold.identity(), 0} : gap_totals[block.index()];
-    const bool is_full = load(block, first_row + window_start, tile);
-    block.sync();
-    state* items = tile.suffixes.values;
-    scan_equal_segments<sweep::prefixes>(block, items, tile.prefixes.values, segment, fold,
-                                         tile.prefix_totals);
-    scan_equal_segments<sweep::suffixes>(block, items, items, segment, fold, tile.suffix_totals);
+    const bool is_full = load(block, start, tile);
+
+    const int first = block.thread() * B::items;
+    const my_rows<B> leaving(tile, is_full, first, start + first);
+    const my_rows<B> entering(tile, is_full, first + segment, start + first + segment + gap);
+    const auto suffix_sweep = sweep_segments<sweep::backward>(
+        block, segment, fold, fold.identity(), [&](int i) { return leaving.state_at(fold, i); },
+        tile.suffix_totals);
+    const auto prefix_sweep = sweep_segments<sweep::forward>(
+        block, segment, fold, between.state, [&](int i) { return entering.state_at(fold, i); },
+        tile.prefix_totals);
+    i64 count = between.count + (is_full ? segment : count_first_window(block, tile, leaving, entering));
     block.sync();
 
-    const auto results = out.from(first_row);
-    const auto size = static_cast<int>(min<i64>(block_rows, rows.size - first_row));
-    const auto write_all = [&](auto count_in_tile) {
-      for (int i = block.thread(); i < block_rows; i += B::threads) {
-        const i64 count = between.count + count_in_tile(i);
-        results.write(block, i, size, count >= min_periods, [&] {
-          const state window =
-              fold.combine(fold.combine(items[i], between.state), tile.prefixes[i + segment]);
-          return out.finish_checked(block, first_row + i, fold, window, count);
-        });
-      }
-    };
-    if (is_full) {
-      write_all([&](int) { return segment; });
-    } else {
-      write_all(
-          [&](int i) { return tile.present.before(block, i + segment) - tile.present.before(block, i); });
-    }
+    uninitialized<state, B::items> suffixes;
+    suffix_sweep.scan(tile.suffix_totals, [&](int i, const state&, const state& suffix) { suffixes[i] = suffix; });
+    prefix_sweep.scan(tile.prefix_totals, [&](int i, const state& prefix, const state&) {
+      const bool is_valid = count >= min_periods && first + i < size;
+      if (out.validity != nullptr) tile.is_valid[first + i] = is_valid;
+      tile.results[first + i] =
+          is_valid ? out.finish_checked(block, first_row + first + i, fold, fold.combine(suffixes[i], prefix), count)
+                   : result{};
+      count += int{entering.present[i]} - int{leaving.present[i]};
+    });
+    block.sync();
+    store(block, tile, size, out.from(first_row));
   }
 
  private:
-  // Null rows, and those outside the column, become the identity. Returns whether there can be none.
   template <block B>
-  COLWARP_DEVICE bool load(B block, i64 first_row, shared<B>& tile) const {
-    const auto row_of = [&](int i) { return first_row + i + (i < longest_segment ? 0 : gap); };
-    const auto for_mine = [&](auto use) {
-      COLWARP_UNROLL
-      for (int item = 0; item < B::items; ++item) use(item, block.thread() + item * B::threads);
-    };
+  struct my_rows {
     uninitialized<T, B::items> values;
-    const bool is_inside = first_row >= 0 && first_row + gap + B::tile <= rows.size;
-    if (is_inside) {
-      for_mine([&](int item, int i) { values[item] = rows.get<T>(row_of(i)); });
-    } else {
-      for_mine([&](int item, int i) { values[item] = rows.get<T>(clamp(row_of(i), i64{0}, rows.size - 1)); });
+    bit_run<B::items> present;
+    i64 first_row;
+
+    COLWARP_DEVICE my_rows(const shared<B>& tile, bool is_full, int first, i64 row) : first_row(row) {
+      COLWARP_UNROLL
+      for (int i = 0; i < B::items; ++i) values[i] = tile.values[first + i];
+      present = is_full ? bit_run<B::items>::all() : tile.present.template run<B::items>(first);
     }
-    if (is_inside && !rows.validity.is_present()) {
-      for_mine([&](int item, int i) { tile.suffixes[i] = lift(fold, values[item], row_of(i)); });
-      return true;
+
+    COLWARP_DEVICE state state_at(const A& fold, int i) const {
+      return present[i] ? lift(fold, values[i], first_row + i) : fold.identity();
     }
-    tile.present.build(block, [&](int i) -> u32 {
-      const i64 missing = max(-row_of(i), i64{0});
-      return missing >= 32 ? 0
-                           : static_cast<u32>(rows.validity.word(row_of(i) + missing, rows.size) << missing);
-    });
-    for_mine([&](int item, int i) {
-      tile.suffixes[i] = tile.present[i] ? lift(fold, values[item], row_of(i)) : fold.identity();
-    });
-    return false;
+  };
+
+  // Returns whether every item holds a value, and otherwise fills in `present`.
+  template <block B>
+  COLWARP_DEVICE bool load(B block, i64 start, shared<B>& tile) const {
+    const auto stage_rows = [&](int item, i64 row, int count) {
+      const i64 begin = clamp(row, i64{0}, rows.size);
+      const i64 end = clamp(row + count, i64{0}, rows.size);
+      if (begin < end)
+        block.stage(tile.values + item + (begin - row), rows.data<T>() + begin, static_cast<int>(end - begin));
+    };
+    stage_rows(0, start, B::tile);
+    stage_rows(B::tile, start + B::tile + gap, segment);
+    const bool is_full = start >= 0 && start + B::tile + gap + segment <= rows.size && !rows.validity.is_present();
+    if (!is_full) tile.present.build(block, rows, [&](int i) { return start + i + (i < B::tile ? 0 : gap); });
+    block.sync_staged();
+    return is_full;
+  }
+
+  // The values among the items of this thread's first window: those of the first segment, and then those that
+  // enter and leave in earlier threads.
+  template <block B>
+  COLWARP_DEVICE int count_first_window(B block, shared<B>& tile, const my_rows<B>& leaving,
+                                        const my_rows<B>& entering) const {
+    constexpr int half = 1 << 16;  // one scan adds up both
+    const int in_segment = leaving.present.count(block, segment - block.thread() * B::items);
+    const int change = entering.present.count(block, B::items) - leaving.present.count(block, B::items);
+    const auto sums = scan_block(block, change * half + in_segment, plus<int>{}, tile.count_totals);
+    return (sums.total & (half - 1)) + (sums.before >> 16);
+  }
+
+  template <block B>
+  COLWARP_DEVICE static void store(B block, const shared<B>& tile, int size, const window_output<result>& to) {
+    COLWARP_UNROLL
+    for (int step = 0; step < B::tile; step += B::threads) {
+      const int i = step + block.thread();
+      if (i < size) to.values[i] = tile.results[i];
+    }
+    if (to.validity == nullptr) return;
+    for (int i = block.thread(); i < B::tile; i += B::threads)
+      write_bit(block, to.validity, i, size, tile.is_valid[i]);
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/bitmap/kernels.hpp"
+#include "kernels/collective/row_numbers.hpp"
 
 namespace colwarp::detail {
 
@@ -34,10 +35,11 @@ struct window_output {
   Result* values;
   u32* validity;    // none where no result can be null
   fault* overflow;  // for aggregators that have `overflows_result`
+  row_numbers input_rows = {};  // for its message, where the rows have been rearranged
 
   // `row` is a multiple of 64.
   COLWARP_DEVICE window_output from(i64 row) const {
-    return {values + row, validity == nullptr ? nullptr : validity + row / 32, overflow};
+    return {values + row, validity == nullptr ? nullptr : validity + row / 32, overflow, input_rows};
   }
 
   // Called like write_bit. Only a valid row calls `compute`.
@@ -51,7 +53,7 @@ struct window_output {
   COLWARP_DEVICE Result finish_checked(B block, i64 row, const A& fold, const state_of<A>& state,
                                        i64 count) const {
     if constexpr (requires { fold.overflows_result(state); }) {
-      if (fold.overflows_result(state)) overflow->record(block, row);
+      if (fold.overflows_result(state)) overflow->record(block, input_rows[row]);
     }
     return finish(fold, state, count);
   }

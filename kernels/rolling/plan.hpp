@@ -58,8 +58,9 @@ void roll_fixed(E& device, const column_view& rows, const A& fold, const window_
   using kernel = slide_windows<T, A>;
   row_range offsets = frame.offsets(0);
   if (offsets.size() <= 0) offsets = {rows.size, rows.size + 1};  // as empty, but with a length
-  const int segment = static_cast<int>(min<i64>(offsets.size(), kernel::longest_segment));
-  const int block_rows = (kernel::shape.tile() - segment) / 64 * 64;
+  constexpr int tile = kernel::shape.tile();
+  const int segment = static_cast<int>(min<i64>(offsets.size(), tile));
+  const int block_rows = tile / segment * segment / 64 * 64;
   const i64 blocks = divide_up(rows.size, block_rows);
   const row_range gap{offsets.begin + segment, offsets.end};
   const auto gap_totals = fold_gaps<T>(device, rows, fold, frame, gap, block_rows, blocks);
@@ -90,7 +91,7 @@ template <class T, executor E, class A>
 void roll(E& device, const column_view& rows, const A& fold, const window_frame& frame,
           const window_output<result_of<A>>& out) {
   if (rows.size == 0) return;
-  if constexpr (sizeof(state_of<A>) <= largest_sliding_state) {
+  if constexpr (can_slide<T, A>) {
     if (frame.is_fixed()) return roll_fixed<T>(device, rows, fold, frame, out);
   }
   fold_ranges<T>(device, rows, fold, frame, out);

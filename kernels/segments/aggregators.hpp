@@ -19,6 +19,15 @@ struct number_column {
     return stored.bytes == 4 ? bit_cast<float>(stored.rows.get<u32>(row))
                              : read_half(stored.rows.get<u16>(row));
   }
+
+  COLWARP_DEVICE double nearest_double(i64 row) const {
+    if (format.mantissa_bits != 0) return real(row);
+    const u64 bits = integer(row).low;
+    return format.is_signed ? static_cast<double>(static_cast<i64>(bits)) : static_cast<double>(bits);
+  }
+  COLWARP_DEVICE moments moments_at(i64 row) const {
+    return format.mantissa_bits != 0 ? moments::of(real(row)) : moments::of(integer(row));
+  }
 };
 
 // The result is the bits of a 64-bit integer, or of a double for a mean.
@@ -51,10 +60,7 @@ struct segment_spread {
   bool is_root;
 
   COLWARP_DEVICE moments identity() const { return {}; }
-  COLWARP_DEVICE moments lift(no_value, i64 row) const {
-    return values.format.mantissa_bits != 0 ? moments::of(values.real(row))
-                                            : moments::of(values.integer(row));
-  }
+  COLWARP_DEVICE moments lift(no_value, i64 row) const { return values.moments_at(row); }
   COLWARP_DEVICE moments combine(const moments& a, const moments& b) const { return a + b; }
   COLWARP_DEVICE double finish(const moments& spread, i64 count) const {
     const double variance = spread.squared_deviations / static_cast<double>(count - ddof);

@@ -1,0 +1,98 @@
+// Scanning a tile that is cut into segments of one length, with each thread's items in its registers.
+#pragma once
+
+#include "kernels/collective/reduce.hpp"
+
+namespace colwarp::detail {
+
+enum class sweep { forward, backward };
+
+// All threads call share() together, then sync, and then each may scan(). item(i) is the state of the
+// thread's item i, and every segment starts from `seed`.
+template <sweep Sweep, block B, class A, class Item>
+class segment_sweep {
+ public:
+  using state = state_of<A>;
+
+  COLWARP_DEVICE segment_sweep(B block, int length, const A& fold, const state& seed, Item item)
+      : block_(block), length_(length), fold_(fold), seed_(seed), item_(item), carry_(fold.identity()) {
+    const auto place = static_cast<int>(static_cast<u32>(block.thread() * B::items + in_turn(0, B::items)) %
+                                        static_cast<u32>(length));
+    inherited_ = in_turn(place, length);
+  }
+
+  COLWARP_DEVICE void share(per_warp<B, state>& totals) {
+    if constexpr (B::threads > 1) {
+      state run = walk(fold_.identity(), [](int, const state&, const state&) {});
+      // Segments are all one length, so a thread knows how far back its own goes without exchanging flags.
+      const int reach = first_restart() < B::items ? 0 : inherited_;
+      const int lane = in_turn(block_.lane(), B::warp_width);
+      COLWARP_UNROLL
+      for (int distance = 1; distance < B::warp_width; distance *= 2) {
+        if (distance * B::items >= length_) break;
+        const state earlier = block_.shuffle(run, in_turn(lane - distance, B::warp_width));
+        if (lane >= distance && reach > (distance - 1) * B::items) run = extend(earlier, run);
+      }
+      if (lane == B::warp_width - 1) totals[in_turn(block_.warp(), B::warps)] = run;
+      run = block_.shuffle(run, in_turn(lane - 1, B::warp_width));
+      if (lane != 0) carry_ = run;
+    }
+  }
+
+  // Calls visit(i, the fold of the segment before item i, the same with item i) in the sweep's direction.
+  template <class Visit>
+  COLWARP_DEVICE void scan(const per_warp<B, state>& totals, Visit visit) const {
+    state carry = carry_;
+    int missing = inherited_ - in_turn(block_.lane(), B::warp_width) * B::items;
+    COLWARP_LOOP
+    for (int warp = in_turn(block_.warp(), B::warps) - 1; warp >= 0 && missing > 0; --warp) {
+      carry = extend(totals[warp], carry);
+      missing -= B::warp_width * B::items;
+    }
+    walk(carry, visit);
+  }
+
+ private:
+  // The index that comes n-th of `count`, and the reverse.
+  COLWARP_DEVICE static int in_turn(int n, int count) { return Sweep == sweep::backward ? count - 1 - n : n; }
+
+  COLWARP_DEVICE state extend(const state& run, const state& next) const {
+    return Sweep == sweep::backward ? fold_.combine(next, run) : fold_.combine(run, next);
+  }
+
+  COLWARP_DEVICE int first_restart() const { return inherited_ == 0 ? 0 : length_ - inherited_; }
+
+  template <class Visit>
+  COLWARP_DEVICE state walk(state run, Visit visit) const {
+    int restart = first_restart();
+    COLWARP_UNROLL
+    for (int n = 0; n < B::items; ++n) {
+      if (n == restart) {
+        run = seed_;
+        restart += length_;
+      }
+      const state before = run;
+      run = extend(run, item_(in_turn(n, B::items)));
+      visit(in_turn(n, B::items), before, run);
+    }
+    return run;
+  }
+
+  B block_;
+  int length_;
+  const A& fold_;
+  state seed_;
+  Item item_;
+  state carry_;    // from the earlier lanes
+  int inherited_;  // items of the first segment that earlier threads hold
+};
+
+template <sweep Sweep, block B, class A, class Item>
+COLWARP_DEVICE auto sweep_segments(B block, int length, const A& fold, const state_of<A>& seed, Item item,
+                                   per_warp<B, state_of<A>>& totals) {
+  segment_sweep<Sweep, B, A, Item> started(block, length, fold, seed, item);
+  started.share(totals);
+  return started;
+}
+
+}  // namespace colwarp::detail
