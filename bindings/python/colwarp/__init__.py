@@ -1,17 +1,30 @@
 """GPU kernels for Arrow columns.
 
-Inputs are anything with the Arrow PyCapsule protocol or DLPack, and lists. Every operation takes `backend=`.
-Without it, a call runs where its device inputs are, or else on COLWARP_BACKEND or the best backend here.
+Inputs are anything with the Arrow PyCapsule protocol or DLPack, and lists. Tables are dicts of those, or
+data frames. Every operation takes `backend=`. Without it, a call runs where its device inputs are, or else on
+COLWARP_BACKEND or the best backend here.
 """
 
+from ._asof import asof_join
 from ._backends import BackendStatus, backend_statuses, backends
 from ._column import Column
 from ._group_buffer import init_group_buffer
 from ._native import GroupLayout
 from ._reduce import Accumulator, reduce
 from ._rolling import rolling
-from ._rows import column, copy_rows, empty, gather, select_row
-from ._sorted import lower_bound, merge, merge_indices, merge_pairs, upper_bound
+from ._rows import column, copy_rows, empty, filter, gather, scatter, select_row, table
+from ._segments import reduce_segments, scan
+from ._sort import argsort, check_sorted, sort, sort_pairs
+from ._sorted import (
+    lower_bound,
+    merge,
+    merge_indices,
+    merge_pairs,
+    merge_tables,
+    merge_tables_indices,
+    upper_bound,
+)
+from ._table import Table
 from ._types import bfloat16
 
 __all__ = [
@@ -19,20 +32,33 @@ __all__ = [
     "BackendStatus",
     "Column",
     "GroupLayout",
+    "Table",
+    "argsort",
+    "asof_join",
     "backend_statuses",
     "backends",
     "bfloat16",
+    "check_sorted",
     "column",
     "copy_rows",
     "empty",
+    "filter",
     "gather",
     "init_group_buffer",
     "lower_bound",
     "merge",
     "merge_indices",
     "merge_pairs",
+    "merge_tables",
+    "merge_tables_indices",
     "reduce",
+    "reduce_segments",
     "rolling",
+    "scan",
+    "scatter",
     "select_row",
+    "sort",
+    "sort_pairs",
+    "table",
     "upper_bound",
 ]

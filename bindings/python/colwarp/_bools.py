@@ -5,7 +5,6 @@ import pyarrow as pa
 
 from . import _native, _strided, _types
 
-_UINT8 = _types.parse("uint8")
 _TRUTH_OF_BYTE = pa.array(np.arange(256) != 0)
 _BYTE_OF_TRUTH = _strided.read_numpy(np.array([False, True]))
 _ASCENDING = _native.Ordering(False, False, False)
@@ -16,7 +15,7 @@ def to_bits(context: _native.Context, column: _native.Column) -> _native.Column:
     if column.type != _types.BYTE_BOOL:
         return column
     table = _native.import_array(context, *_TRUTH_OF_BYTE.__arrow_c_array__())
-    return _native.gather(context, table, column.as_type(_UINT8), _native.OutOfRange.error, None)
+    return _native.gather(context, table, column.as_type(_types.UINT8), _native.OutOfRange.error, None)
 
 
 def to_bytes(context: _native.Context, column: _native.Column) -> _native.Column:

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from . import _bools, _native, _strided, _types
 from ._backends import DEFAULT_STREAM, HOST, Device, device_name, dlpack_stream
 from ._strided import Array
+from ._text import Text
 
 _ROWS_AT_EACH_END = 5
 _NO_SYNCHRONISATION = -1
@@ -31,17 +32,18 @@ class Column:
     and raise any error that was found in the data. DLPack consumers share it where it is.
     """
 
-    __slots__ = ("_column", "_context")
+    __slots__ = ("_column", "_context", "_text")
 
-    def __init__(self, context: _native.Context, column: _native.Column) -> None:
+    def __init__(self, context: _native.Context, column: _native.Column, text: Text | None = None) -> None:
         """Wrap a handle of the extension. `colwarp.column` makes a Column of other data."""
         self._context = context
         self._column = column
+        self._text = text  # with this, the column holds its codes
 
     @property
     def type(self) -> pa.DataType:
         """The pyarrow type of a row: a fixed-size list for a matrix."""
-        return _types.to_arrow(self._column.type)
+        return _types.to_arrow(self._column.type) if self._text is None else self._text.type
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -89,25 +91,24 @@ class Column:
             row = operator.index(rows)
             if not -len(self) <= row < len(self):
                 raise IndexError(f"row {row} is outside a column of {len(self)} rows")
-            return Column(self._context, self._column.slice(row % len(self), 1)).to_pylist()[0]
+            return self._like(self._column.slice(row % len(self), 1)).to_pylist()[0]
         picked = range(len(self))[rows]
         if picked.step == 1:
-            return Column(self._context, self._column.slice(picked.start, len(picked)))
+            return self._like(self._column.slice(picked.start, len(picked)))
         indices = _strided.read_numpy(np.arange(picked.start, picked.stop, picked.step))
         stepped = _native.gather(self._context, self._column, indices, _native.OutOfRange.error, None)
-        return Column(self._context, stepped)
+        return self._like(stepped)
 
     def __repr__(self) -> str:
-        title = f"colwarp.Column {_types.name_of(self._column.type)}, {len(self)} rows on {self.backend}"
-        try:
-            return f"<{title}: {_preview(self)}>"
-        except (ValueError, IndexError, OverflowError) as error:
-            return f"<{title}: {type(error).__name__}: {error}>"
+        name = _types.name_of(self._column.type) if self._text is None else self.type
+        return f"<colwarp.Column {name}, {len(self)} rows on {self.backend}: {preview(self)}>"
 
     def __arrow_array__(self, type: pa.DataType | None = None) -> pa.Array:
         # pyarrow tries this first. It would otherwise take the device array, which few of its builds read.
         array = pa.array(_Capsules(_native.export_array(self._context, self._column)))
-        if self._column.type.element == _types.BYTE_BOOL:
+        if self._text is not None:
+            array = self._text.decode(array)
+        elif self._column.type.element == _types.BYTE_BOOL:
             array = array.cast(self.type)
         return array if type is None else array.cast(type)
 
@@ -116,7 +117,7 @@ class Column:
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         """Export the column in host memory, in its own type."""
-        if self._column.type.element != _types.BYTE_BOOL:
+        if self._text is None and self._column.type.element != _types.BYTE_BOOL:
             return _native.export_array(self._context, self._column)
         schema, array = self.__arrow_array__().__arrow_c_array__()
         return schema, array
@@ -124,21 +125,18 @@ class Column:
     def __arrow_c_device_array__(
         self, requested_schema: object = None, **options: object
     ) -> tuple[object, object]:
-        """Export the column where it lies, in its own type. A matrix of booleans is exported on the host."""
+        """Export the column where it lies, in its own type. Text and boolean matrices go to the host."""
         if unknown := [name for name, value in options.items() if value is not None]:
             raise NotImplementedError(f"__arrow_c_device_array__ has no option {unknown[0]}")
-        if self._column.type.element != _types.BYTE_BOOL or not self._column.type.is_matrix:
+        row_type = self._column.type
+        if self._text is None and not (row_type.is_matrix and row_type.element == _types.BYTE_BOOL):
             return _native.export_device_array(self._context, _bools.to_bits(self._context, self._column))
         schema, array = self.__arrow_array__().__arrow_c_device_array__()
         return schema, array
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         """Return a NumPy array. Null becomes NaT or NaN, for which integers and booleans become float64."""
-        host = _bools.to_bytes(self._context, self._column).to_host()
-        array = _values_of(host)
-        if host.null_count() > 0:
-            array = _with_missing(array, self.__arrow_array__().is_null().to_numpy(zero_copy_only=False))
-        array = np.asarray(array, dtype)
+        array = np.asarray(self._to_numpy(), dtype)
         shared = self._column.device == HOST and (
             array.size == 0 or array.ctypes.data == self._column.address
         )
@@ -158,6 +156,8 @@ class Column:
         copy: bool | None = None,
     ) -> object:
         """Export a column without nulls. On a GPU the consumer's stream waits for it, not the host."""
+        if self._text is not None:
+            raise BufferError("DLPack has no type for text")
         own = self._column
         device = own.device if dl_device is None else (int(dl_device[0]), dl_device[1])
         if device not in (own.device, HOST):
@@ -181,6 +181,27 @@ class Column:
             is_default = stream == dlpack_stream(DEFAULT_STREAM, device)
             column.order_before(DEFAULT_STREAM if stream is None or is_default else stream)
         return _native.export_tensor(column, code, versioned, copied)
+
+    def _like(self, rows: _native.Column) -> "Column":
+        return Column(self._context, rows, self._text)
+
+    def _to_numpy(self) -> Array:
+        if self._text is not None:
+            return np.array(self.to_pylist(), object)
+        host = _bools.to_bytes(self._context, self._column).to_host()
+        if host.null_count() == 0:
+            return _values_of(host)
+        return _with_missing(
+            _values_of(host), self.__arrow_array__().is_null().to_numpy(zero_copy_only=False)
+        )
+
+
+def preview(column: Column) -> str:
+    """Return the first and last rows as text, or the error that reading them raises."""
+    try:
+        return _preview(column)
+    except (ValueError, IndexError, OverflowError) as error:
+        return f"{type(error).__name__}: {error}"
 
 
 def _suits_dlpack(column: _native.Column) -> bool:
@@ -219,7 +240,9 @@ def _with_missing(values: Array, missing: Array) -> Array:
 
 def _preview(rows: "Column | list[Any]") -> str:
     def show(value: Any) -> str:
-        return _preview(value) if isinstance(value, list) else str(value)
+        if isinstance(value, list):
+            return _preview(value)
+        return repr(value) if isinstance(value, str) else str(value)
 
     if len(rows) <= 2 * _ROWS_AT_EACH_END:
         return f"[{', '.join(map(show, rows))}]"

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 _Device: TypeAlias = tuple[int, int]
+_Table: TypeAlias = Sequence[Column]
 _Scalar: TypeAlias = tuple[DataType, bool | int | float | None]
 
 class DataType:
@@ -13,6 +14,8 @@ class DataType:
     def element(self) -> DataType: ...
     @property
     def is_matrix(self) -> bool: ...
+    @property
+    def is_ordered(self) -> bool: ...
     @property
     def columns(self) -> int: ...
     @property
@@ -122,6 +125,18 @@ def rolling(
     nan_as_null: bool,
     out: Column | None,
 ) -> Column: ...
+def scan(
+    on: Context,
+    values: Column,
+    agg: str,
+    exclusive: bool,
+    offsets: Column | None,
+    nan_as_null: bool,
+    out: Column | None,
+) -> Column: ...
+def reduce_segments(
+    on: Context, values: Column, offsets: Column, agg: str, ddof: int, nan_as_null: bool, out: Column | None
+) -> Column: ...
 
 class Ordering:
     def __init__(self, descending: bool, nulls_first: bool, nan_as_null: bool, /) -> None: ...
@@ -146,6 +161,34 @@ def merge_pairs(
     out_keys: Column | None,
     out_values: Column | None,
 ) -> tuple[Column, Column]: ...
+def sort(on: Context, values: Column, order: Ordering, out: Column | None) -> Column: ...
+def argsort(on: Context, values: Column, order: Ordering, out: Column | None) -> Column: ...
+def sort_pairs(
+    on: Context,
+    keys: Column,
+    values: Column,
+    order: Ordering,
+    out_keys: Column | None,
+    out_values: Column | None,
+) -> tuple[Column, Column]: ...
+def check_sorted(on: Context, values: Column, order: Ordering, /) -> None: ...
+
+class AsofDirection(enum.Enum):
+    backward = 0
+    forward = 1
+    nearest = 2
+
+def asof_join(
+    on: Context,
+    left: Column,
+    right: Column,
+    direction: AsofDirection,
+    tolerance: int | float | None,
+    allow_exact_matches: bool,
+    left_by: _Table,
+    right_by: _Table,
+    out: Column | None,
+) -> Column: ...
 
 class OutOfRange(enum.Enum):
     error = 0
@@ -160,6 +203,31 @@ def copy(on: Context, source: Column, out: Column | None) -> Column: ...
 def copy_rows(
     on: Context, source: Column, destination: Column, source_start: int, destination_start: int, count: int, /
 ) -> Column: ...
+def scatter(
+    on: Context, source: Column, indices: Column, destination: Column, policy: OutOfRange, /
+) -> Column: ...
+def filter(on: Context, values: Column, mask: Column, out: Column | None) -> Column: ...
+
+class SortKey:
+    def __init__(self, column: int, order: Ordering, /) -> None: ...
+
+_Keys: TypeAlias = Sequence[SortKey]
+
+def sort_table(on: Context, rows: _Table, keys: _Keys, /) -> list[Column]: ...
+def check_sorted_table(on: Context, rows: _Table, keys: _Keys, /) -> None: ...
+def argsort_table(on: Context, rows: _Table, keys: _Keys, out: Column | None) -> Column: ...
+def merge_tables(on: Context, tables: Sequence[_Table], keys: _Keys, /) -> list[Column]: ...
+def merge_tables_indices(
+    on: Context, tables: Sequence[_Table], keys: _Keys, out: Column | None
+) -> Column: ...
+def lower_bound_table(
+    on: Context, sorted: _Table, queries: _Table, keys: _Keys, out: Column | None
+) -> Column: ...
+def upper_bound_table(
+    on: Context, sorted: _Table, queries: _Table, keys: _Keys, out: Column | None
+) -> Column: ...
+def gather_table(on: Context, source: _Table, indices: Column, policy: OutOfRange, /) -> list[Column]: ...
+def filter_table(on: Context, rows: _Table, mask: Column, /) -> list[Column]: ...
 
 class GroupLayout:
     @staticmethod

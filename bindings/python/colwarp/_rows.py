@@ -1,4 +1,4 @@
-"""Operations that move whole rows, of a column or of a row-major matrix of any fixed-width type."""
+"""Operations that move whole rows, of a column, a row-major matrix of any fixed-width type, or a table."""
 
 from typing import Literal
 
@@ -6,6 +6,8 @@ from . import _bools, _native, _types
 from ._backends import context_for
 from ._call import Call, ColumnLike, choice, int64
 from ._column import Column
+from ._table import Table
+from ._table_call import ColumnOrTable, TableCall, TableLike, opened, opened_table
 
 _POLICIES = dict(_native.OutOfRange.__members__)
 
@@ -13,7 +15,14 @@ _POLICIES = dict(_native.OutOfRange.__members__)
 def column(x: ColumnLike, *, backend: str | None = None) -> Column:
     """Return `x` on the backend's device, to upload it once for many calls. If it is there, it is shared."""
     call = Call("column", backend, {"x": x})
-    return call.finish(call.context.upload(call.read("x")))
+    (values,), text = call.read_alike("x")
+    return call.finish(call.context.upload(values), text)
+
+
+def table(x: TableLike, *, backend: str | None = None) -> Table:
+    """Return a table on the backend's device, to upload it and encode its text once for many calls."""
+    call = TableCall.of_whole_rows("table", backend, {"x": opened_table("table", "x", x)})
+    return call.finish_table(map(call.context.upload, call.tables[0]))
 
 
 def empty(size: int, type: object, *, nullable: bool = False, backend: str | None = None) -> Column:
@@ -23,22 +32,66 @@ def empty(size: int, type: object, *, nullable: bool = False, backend: str | Non
 
 
 def gather(
-    x: ColumnLike,
+    x: ColumnOrTable,
     indices: ColumnLike,
     out_of_range: Literal["error", "null", "wrap"] = "error",
     out: ColumnLike | None = None,
     *,
     backend: str | None = None,
-) -> Column:
+) -> ColumnOrTable:
     """Return the rows of `x` at `indices`, which are integers of any type. A null index gives a null row.
 
     An index that is negative or too large is an IndexError, or with "null" a null row. With "wrap", negative
     indices count from the end, as Python's do.
     """
     policy = choice("gather", "out_of_range", out_of_range, _POLICIES)
+    x = opened("gather", "x", x)
+    if isinstance(x, dict):
+        whole = TableCall.of_whole_rows("gather", backend, {"x": x}, {"indices": indices}, out)
+        return whole.finish_table(
+            _native.gather_table(whole.context, whole.tables[0], _indices(whole), policy)
+        )
     call = Call("gather", backend, {"x": x, "indices": indices}, {"out": out})
-    source, rows = call.read("x"), call.read("indices", untyped=_types.INT64)
-    return call.run(lambda out: _native.gather(call.context, source, rows, policy, out))
+    (source,), text = call.read_alike("x")
+    return call.run(lambda out: _native.gather(call.context, source, _indices(call), policy, out), text)
+
+
+def filter(
+    x: ColumnOrTable, mask: ColumnLike, *, out: ColumnLike | None = None, backend: str | None = None
+) -> ColumnOrTable:
+    """Return the rows of `x` where `mask` is true, in their order. A null in the mask drops its row.
+
+    The mask holds booleans, or int8 or uint8. `out` may be longer than the result, which is then its start.
+    """
+    x = opened("filter", "x", x)
+    if isinstance(x, dict):
+        whole = TableCall.of_whole_rows("filter", backend, {"x": x}, {"mask": mask}, out)
+        return whole.finish_table(_native.filter_table(whole.context, whole.tables[0], _mask(whole)))
+    call = Call("filter", backend, {"x": x, "mask": mask}, {"out": out})
+    (values,), text = call.read_alike("x")
+    target = call.destination("out", text)
+    if target is not None and target.type == _types.BYTE_BOOL:
+        values = _bools.to_bytes(call.context, values)
+    return call.finish(_native.filter(call.context, values, _mask(call), target), text)
+
+
+def scatter(
+    source: ColumnLike,
+    indices: ColumnLike,
+    destination: ColumnLike,
+    out_of_range: Literal["error", "null", "wrap"] = "error",
+    *,
+    backend: str | None = None,
+) -> Column:
+    """Write row `i` of `source` over row `indices[i]` of `destination`, and return a Column over that.
+
+    Of equal indices the last wins, and a null index writes nothing. `out_of_range` is as for `gather`: with
+    "null" a bad index writes nothing, and after an IndexError no row has been written.
+    """
+    policy = choice("scatter", "out_of_range", out_of_range, _POLICIES)
+    call = Call("scatter", backend, {"source": source, "indices": indices}, {"destination": destination})
+    rows, target = _source_and_destination(call)
+    return call.finish(_native.scatter(call.context, rows, _indices(call), target, policy))
 
 
 def select_row(
@@ -46,8 +99,9 @@ def select_row(
 ) -> Column:
     """Return a copy of one row. That of a matrix is the column of its elements."""
     call = Call("select_row", backend, {"matrix": matrix}, {"out": out})
-    source, row = call.read("matrix"), int64("select_row", "row", row)
-    return call.run(lambda out: _native.select_row(call.context, source, row, out))
+    (source,), text = call.read_alike("matrix")
+    row = int64("select_row", "row", row)
+    return call.run(lambda out: _native.select_row(call.context, source, row, out), text)
 
 
 def copy_rows(
@@ -61,12 +115,24 @@ def copy_rows(
 ) -> Column:
     """Copy `count` rows into `destination`, which may overlap them, and return a Column over it."""
     call = Call("copy_rows", backend, {"source": source}, {"destination": destination})
-    target = call.destination("destination")
-    if target is None:
-        raise TypeError("copy_rows: destination is None")
-    rows = call.read("source", target.type)
-    if target.type == _types.BYTE_BOOL:
-        rows = _bools.to_bytes(call.context, rows)
+    rows, target = _source_and_destination(call)
     span = {"source_start": source_start, "destination_start": destination_start, "count": count}
     numbers = (int64("copy_rows", name, value) for name, value in span.items())
     return call.finish(_native.copy_rows(call.context, rows, target, *numbers))
+
+
+def _indices(call: Call) -> _native.Column:
+    return call.read("indices", untyped=_types.INT64)
+
+
+def _mask(call: Call) -> _native.Column:
+    mask = call.read_with_byte_booleans("mask", None, _types.BOOL)
+    return mask.as_type(_types.UINT8) if mask.type == _types.BYTE_BOOL else mask
+
+
+def _source_and_destination(call: Call) -> tuple[_native.Column, _native.Column]:
+    target = call.destination("destination")
+    if target is None:
+        raise TypeError(f"{call.operation}: destination is None")
+    rows = call.read("source", target.type)
+    return _bools.to_bytes(call.context, rows) if target.type == _types.BYTE_BOOL else rows, target

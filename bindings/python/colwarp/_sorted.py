@@ -1,47 +1,55 @@
-"""Operations on sorted columns: merge and search.
+"""Operations on sorted columns and tables: merge and search.
 
-Values ascend as -inf < finite < +inf < NaN. `descending` reverses the values only, and `nulls` is "last" or
-"first" in either direction. A list takes the type of the other input, if that changes none of its values.
+The order is that of `sort`. A list takes the type of the other input, if that changes none of its values.
 """
 
-from collections.abc import Callable
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from . import _native
-from ._call import Call, ColumnLike, choice, direct
+from ._call import Call, ColumnLike, OutPair, pair_of_outputs
 from ._column import Column
+from ._order import Descending, Nulls, NullsOfKeys, Order, arrange_rows, find_rows
+from ._table import Table
+from ._table_call import ColumnOrTable, Names, TableCall, TableLike, opened_table
 
-Nulls: TypeAlias = Literal["first", "last"]
+_Result = TypeVar("_Result")
 
 
 def merge(
-    left: ColumnLike,
-    right: ColumnLike,
-    descending: bool = False,
-    nulls: Nulls = "last",
+    left: ColumnOrTable,
+    right: ColumnOrTable,
+    descending: Descending = False,
+    nulls: NullsOfKeys = "last",
     *,
+    by: Names | None = None,
     nan_as_null: bool = False,
     out: ColumnLike | None = None,
     backend: str | None = None,
-) -> Column:
-    """Merge two sorted columns. Of equal keys, those of `left` come first."""
-    order = _ordering("merge", descending, nulls, nan_as_null)
-    return _run("merge", _native.merge, {"left": left, "right": right}, order, out, backend)
+) -> ColumnOrTable:
+    """Merge two sorted columns or tables. Of equal keys, those of `left` come first."""
+    order = Order("merge", descending, nulls, nan_as_null, by)
+    inputs = {"left": left, "right": right}
+    return arrange_rows(_native.merge, _of_two(_native.merge_tables), inputs, order, out, backend)
 
 
 def merge_indices(
-    left: ColumnLike,
-    right: ColumnLike,
-    descending: bool = False,
-    nulls: Nulls = "last",
+    left: ColumnOrTable,
+    right: ColumnOrTable,
+    descending: Descending = False,
+    nulls: NullsOfKeys = "last",
     *,
+    by: Names | None = None,
     nan_as_null: bool = False,
     out: ColumnLike | None = None,
     backend: str | None = None,
 ) -> Column:
     """Return the int64 row that each merged row comes from, counted through `left` and then `right`."""
-    order = _ordering("merge_indices", descending, nulls, nan_as_null)
-    return _run("merge_indices", _native.merge_indices, {"left": left, "right": right}, order, out, backend)
+    order = Order("merge_indices", descending, nulls, nan_as_null, by)
+    inputs = {"left": left, "right": right}
+    return find_rows(
+        _native.merge_indices, _of_two(_native.merge_tables_indices), inputs, order, out, backend
+    )
 
 
 def merge_pairs(
@@ -53,81 +61,115 @@ def merge_pairs(
     nulls: Nulls = "last",
     *,
     nan_as_null: bool = False,
-    out: tuple[ColumnLike | None, ColumnLike | None] | None = None,
+    out: OutPair | None = None,
     backend: str | None = None,
 ) -> tuple[Column, Column]:
     """Merge sorted keys, move a row of any type along with each, and return the keys and the values.
 
     `out` is a pair, for the keys and the values, of which either may be None.
     """
-    order = _ordering("merge_pairs", descending, nulls, nan_as_null)
-    if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
-        raise TypeError("merge_pairs: out must be a pair, for the keys and the values")
+    order = Order("merge_pairs", descending, nulls, nan_as_null).of_column()
     inputs = {"left": left, "left_values": left_values, "right": right, "right_values": right_values}
-    call = Call("merge_pairs", backend, inputs, {"out[0]": out[0], "out[1]": out[1]} if out else None)
-    left_keys, right_keys = call.read_alike("left", "right")
-    left_rows, right_rows = call.read_alike("left_values", "right_values")
-    out_keys, out_values = call.destination("out[0]"), call.destination("out[1]")
-    keys, values = _native.merge_pairs(
-        call.context,
-        left_keys,
-        left_rows,
-        right_keys,
-        right_rows,
-        order,
-        direct(out_keys),
-        direct(out_values),
+    call = Call("merge_pairs", backend, inputs, pair_of_outputs("merge_pairs", out))
+    (left_keys, right_keys), key_text = call.read_alike("left", "right")
+    (left_rows, right_rows), row_text = call.read_alike("left_values", "right_values")
+    return call.run_pair(
+        lambda *out: _native.merge_pairs(
+            call.context, left_keys, left_rows, right_keys, right_rows, order, *out
+        ),
+        key_text,
+        row_text,
     )
-    return call.finish(call.deliver(keys, out_keys)), call.finish(call.deliver(values, out_values))
+
+
+def merge_tables(
+    tables: Iterable[TableLike],
+    by: Names | None = None,
+    *,
+    descending: Descending = False,
+    nulls: NullsOfKeys = "last",
+    nan_as_null: bool = False,
+    backend: str | None = None,
+) -> Table:
+    """Merge any number of sorted tables. Of equal keys, those of an earlier table come first.
+
+    The tables have the same columns, which are matched by name.
+    """
+    inputs = _each_table("merge_tables", tables)
+    orders = Order("merge_tables", descending, nulls, nan_as_null, by).of_tables(inputs)
+    call = TableCall.of_whole_rows("merge_tables", backend, inputs)
+    return call.finish_table(_native.merge_tables(call.context, call.tables, call.sort_keys(orders)))
+
+
+def merge_tables_indices(
+    tables: Iterable[TableLike],
+    by: Names | None = None,
+    *,
+    descending: Descending = False,
+    nulls: NullsOfKeys = "last",
+    nan_as_null: bool = False,
+    out: ColumnLike | None = None,
+    backend: str | None = None,
+) -> Column:
+    """Return the int64 row that each row of `merge_tables` comes from, counted through the tables in turn."""
+    inputs = _each_table("merge_tables_indices", tables)
+    orders = Order("merge_tables_indices", descending, nulls, nan_as_null, by).of_tables(inputs)
+    call = TableCall("merge_tables_indices", backend, inputs, orders, out=out)
+    keys = call.sort_keys(orders)
+    return call.run(lambda out: _native.merge_tables_indices(call.context, call.tables, keys, out))
 
 
 def lower_bound(
-    sorted: ColumnLike,
-    queries: ColumnLike,
-    descending: bool = False,
-    nulls: Nulls = "last",
+    sorted: ColumnOrTable,
+    queries: ColumnOrTable,
+    descending: Descending = False,
+    nulls: NullsOfKeys = "last",
     *,
+    by: Names | None = None,
     nan_as_null: bool = False,
     out: ColumnLike | None = None,
     backend: str | None = None,
 ) -> Column:
-    """Return the first int64 position at which each query could be inserted. A null finds the nulls."""
-    order = _ordering("lower_bound", descending, nulls, nan_as_null)
-    return _run(
-        "lower_bound", _native.lower_bound, {"sorted": sorted, "queries": queries}, order, out, backend
-    )
+    """Return the first int64 position at which each query could be inserted. A null finds the nulls.
+
+    With tables, `queries` needs only the keys.
+    """
+    order = Order("lower_bound", descending, nulls, nan_as_null, by)
+    inputs = {"sorted": sorted, "queries": queries}
+    return find_rows(_native.lower_bound, _native.lower_bound_table, inputs, order, out, backend)
 
 
 def upper_bound(
-    sorted: ColumnLike,
-    queries: ColumnLike,
-    descending: bool = False,
-    nulls: Nulls = "last",
+    sorted: ColumnOrTable,
+    queries: ColumnOrTable,
+    descending: Descending = False,
+    nulls: NullsOfKeys = "last",
     *,
+    by: Names | None = None,
     nan_as_null: bool = False,
     out: ColumnLike | None = None,
     backend: str | None = None,
 ) -> Column:
-    """Return the last int64 position at which each query could be inserted. A null finds the nulls."""
-    order = _ordering("upper_bound", descending, nulls, nan_as_null)
-    return _run(
-        "upper_bound", _native.upper_bound, {"sorted": sorted, "queries": queries}, order, out, backend
-    )
+    """Return the last int64 position at which each query could be inserted. A null finds the nulls.
+
+    With tables, `queries` needs only the keys.
+    """
+    order = Order("upper_bound", descending, nulls, nan_as_null, by)
+    inputs = {"sorted": sorted, "queries": queries}
+    return find_rows(_native.upper_bound, _native.upper_bound_table, inputs, order, out, backend)
 
 
-def _ordering(operation: str, descending: bool, nulls: Nulls, nan_as_null: bool) -> _native.Ordering:
-    nulls_first = choice(operation, "nulls", nulls, {"first": True, "last": False})
-    return _native.Ordering(bool(descending), nulls_first, bool(nan_as_null))
+def _of_two(merge_all: Callable[..., _Result]) -> Callable[..., _Result]:
+    return lambda context, left, right, *rest: merge_all(context, [left, right], *rest)
 
 
-def _run(
-    operation: str,
-    compute: Callable[..., _native.Column],
-    inputs: dict[str, ColumnLike],
-    order: _native.Ordering,
-    out: ColumnLike | None,
-    backend: str | None,
-) -> Column:
-    call = Call(operation, backend, inputs, {"out": out})
-    first, second = call.read_alike(*inputs)
-    return call.run(lambda out: compute(call.context, first, second, order, out))
+def _each_table(operation: str, tables: Iterable[TableLike]) -> dict[str, Any]:
+    is_one_table = hasattr(tables, "keys") or hasattr(tables, "__arrow_c_stream__")
+    if is_one_table or not isinstance(tables, Iterable):
+        raise TypeError(
+            f"{operation}: tables is of type {type(tables).__name__}, but must be a list of tables"
+        )
+    inputs = {f"tables[{i}]": table for i, table in enumerate(tables)}
+    if not inputs:
+        raise ValueError(f"{operation}: tables is empty")
+    return {name: opened_table(operation, name, table) for name, table in inputs.items()}

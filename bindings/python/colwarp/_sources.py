@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from . import _native, _strided
+from . import _native, _strided, _text
 from ._backends import DEFAULT_STREAM, HOST, Device
 from ._column import Column
 
@@ -21,16 +21,17 @@ class Source(NamedTuple):
     device: Device
     load: Callable[[_native.Context], _native.Column]
     stream: int = DEFAULT_STREAM  # where its library will queue the next use of it
+    text: _text.Text | None = None  # with this, it loads as codes
 
 
 def for_reading(value: Any) -> Source | list[Any]:
     """Return how to read `value`, or its values if they have no type yet."""
     if isinstance(value, Column):
-        return _held(value._column)
+        return _held(value._column, value._text)
     if isinstance(value, _BUFFERS):
         value = np.asarray(memoryview(value))
     if isinstance(value, np.ndarray):
-        return list(value.tolist()) if value.dtype.kind in "OUT" else _held(_strided.read_numpy(value))
+        return _from_list(value.tolist()) if value.dtype.kind in "OUT" else _held(_strided.read_numpy(value))
     if isinstance(value, pa.Array | pa.ChunkedArray):
         return _from_pyarrow(value)
     if hasattr(value, "__arrow_c_device_array__"):
@@ -46,12 +47,14 @@ def for_reading(value: Any) -> Source | list[Any]:
             f"it is of type {type(value).__name__}, but must be an Arrow array, a tensor or a list"
         )
     # pandas' indexes and arrays have no capsule protocol.
-    return _from_pyarrow(pa.array(value)) if hasattr(value, "dtype") else list(value)
+    return _from_pyarrow(pa.array(value)) if hasattr(value, "dtype") else _from_list(value)
 
 
 def for_writing(value: Any) -> Source:
     """Return how to write into the memory of `value`."""
     if isinstance(value, Column):
+        if value._text is not None:
+            raise _strided.not_in_place("it holds text")
         return _held(value._column)
     if isinstance(value, _BUFFERS):
         value = np.asarray(memoryview(value))
@@ -66,8 +69,15 @@ def for_writing(value: Any) -> Source:
     return _from_tensor(value, writing=True)
 
 
-def _held(column: _native.Column) -> Source:
-    return Source(column.device, lambda _: column)
+def _held(column: _native.Column, text: _text.Text | None = None) -> Source:
+    return Source(column.device, lambda _: column, text=text)
+
+
+def _from_list(items: Iterable[Any]) -> Source | list[Any]:
+    values = list(items)
+    first = next((value for value in values if value is not None), None)
+    # NumPy and pandas mark missing text with NaN.
+    return _from_pyarrow(pa.array(values, from_pandas=True)) if isinstance(first, str | bytes) else values
 
 
 def _from_tensor(tensor: Any, writing: bool) -> Source:
@@ -87,13 +97,16 @@ def _from_device_array(producer: Any) -> Source:
 def _from_pyarrow(values: pa.Array | pa.ChunkedArray) -> Source | list[Any]:
     if pa.types.is_null(values.type):
         return [None] * len(values)
+    if _text.is_text(values.type):
+        codes, text = _text.encode(values)
+        return _from_device_array(codes)._replace(text=text)
     if isinstance(values, pa.ChunkedArray):
         values = _joined(values)
     return _from_device_array(values)
 
 
 def _joined(values: pa.ChunkedArray) -> pa.Array:
-    _native.import_type(values.type.__arrow_c_schema__())  # refuses strings before they are copied
+    _native.import_type(values.type.__arrow_c_schema__())  # refuses nested types before they are copied
     if values.num_chunks == 0:
         return pa.nulls(0, values.type)
     if values.num_chunks == 1:

@@ -60,6 +60,7 @@ BOOL = from_arrow(pa.bool_())
 BFLOAT16 = from_arrow(_ARROW_BFLOAT16)
 FLOAT64 = from_arrow(pa.float64())
 INT64 = from_arrow(pa.int64())
+UINT8 = from_arrow(pa.uint8())
 # A boolean of NumPy or DLPack. Row operations move it as it is, and Arrow sees it as int8 until it is cast.
 BYTE_BOOL = DataType.opaque(1, "c")
 

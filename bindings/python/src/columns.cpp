@@ -34,6 +34,7 @@ void bind_data_type(nb::module_& module) {
       .def("matrix_row", &data_type::matrix_row)
       .def_prop_ro("element", &data_type::element)
       .def_prop_ro("is_matrix", &data_type::is_matrix)
+      .def_prop_ro("is_ordered", &data_type::is_ordered)
       .def_prop_ro("columns", &data_type::columns)
       .def_prop_ro("element_bytes", &data_type::element_bytes)
       .def_prop_ro("name", &data_type::name)

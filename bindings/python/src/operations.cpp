@@ -1,4 +1,4 @@
-// Reduce, accumulators, rolling windows, merge, search and rows.
+// The operations on columns and tables.
 #include <span>
 
 #include "bindings.hpp"
@@ -11,6 +11,12 @@ using namespace nb::literals;
 
 // The Python package turns this into a scalar of the right kind.
 auto type_and_value(const scalar& result) { return std::pair(result.type, result.value); }
+
+auto as_pair(const keyed_columns& result) { return std::pair(result.keys, result.values); }
+
+// Picks one overload of an operation by its arguments after the context.
+template <class... Arguments>
+constexpr auto taking = nb::overload_cast<const context&, Arguments...>;
 
 void bind_accumulator(nb::module_& module) {
   nb::class_<accumulator>(module, "Accumulator")
@@ -60,6 +66,21 @@ void bind_aggregates(nb::module_& module) {
       },
       "on"_a, "values"_a, "agg"_a, "preceding"_a, "following"_a, "min_periods"_a, "nan_as_null"_a,
       "out"_a.none(), without_gil());
+  module.def(
+      "scan",
+      [](const context& on, const column& values, std::string_view name, bool exclusive,
+         const std::optional<column>& offsets, bool nan_as_null, const output& out) {
+        return scan(on, values, parse_agg(name), {exclusive, offsets, nan_as_null}, out);
+      },
+      "on"_a, "values"_a, "agg"_a, "exclusive"_a, "offsets"_a.none(), "nan_as_null"_a, "out"_a.none(),
+      without_gil());
+  module.def(
+      "reduce_segments",
+      [](const context& on, const column& values, const column& offsets, std::string_view name,
+         std::int64_t ddof, bool nan_as_null, const output& out) {
+        return reduce_segments(on, values, offsets, parse_agg(name), {ddof, nan_as_null}, out);
+      },
+      "on"_a, "values"_a, "offsets"_a, "agg"_a, "ddof"_a, "nan_as_null"_a, "out"_a.none(), without_gil());
 }
 
 void bind_sorted(nb::module_& module) {
@@ -80,11 +101,42 @@ void bind_sorted(nb::module_& module) {
       "merge_pairs",
       [](const context& on, const column& left, const column& left_values, const column& right,
          const column& right_values, ordering order, const output& out_keys, const output& out_values) {
-        auto merged = merge_pairs(on, left, left_values, right, right_values, order, out_keys, out_values);
-        return std::pair(std::move(merged.keys), std::move(merged.values));
+        return as_pair(merge_pairs(on, left, left_values, right, right_values, order, out_keys, out_values));
       },
       "on"_a, "left"_a, "left_values"_a, "right"_a, "right_values"_a, "order"_a, "out_keys"_a.none(),
       "out_values"_a.none(), without_gil());
+}
+
+void bind_sorts(nb::module_& module) {
+  constexpr auto of_a_column = taking<const column&, ordering, const output&>;
+  module.def("sort", of_a_column(&sort), "on"_a, "values"_a, "order"_a, "out"_a.none(), without_gil());
+  module.def("argsort", of_a_column(&argsort), "on"_a, "values"_a, "order"_a, "out"_a.none(), without_gil());
+  module.def(
+      "sort_pairs",
+      [](const context& on, const column& keys, const column& values, ordering order, const output& out_keys,
+         const output& out_values) {
+        return as_pair(sort_pairs(on, keys, values, order, out_keys, out_values));
+      },
+      "on"_a, "keys"_a, "values"_a, "order"_a, "out_keys"_a.none(), "out_values"_a.none(), without_gil());
+  module.def("check_sorted", taking<const column&, ordering>(&check_sorted), without_gil());
+}
+
+void bind_asof_join(nb::module_& module) {
+  nb::enum_<asof_direction>(module, "AsofDirection")
+      .value("backward", asof_direction::backward)
+      .value("forward", asof_direction::forward)
+      .value("nearest", asof_direction::nearest);
+
+  module.def(
+      "asof_join",
+      [](const context& on, const column& left, const column& right, asof_direction direction,
+         decltype(asof_options::tolerance) tolerance, bool allow_exact_matches, const table& left_by,
+         const table& right_by, const output& out) {
+        return asof_join(on, left, right, {direction, tolerance, allow_exact_matches, left_by, right_by},
+                         out);
+      },
+      "on"_a, "left"_a, "right"_a, "direction"_a, "tolerance"_a.none(), "allow_exact_matches"_a, "left_by"_a,
+      "right_by"_a, "out"_a.none(), without_gil());
 }
 
 void bind_rows(nb::module_& module) {
@@ -93,13 +145,40 @@ void bind_rows(nb::module_& module) {
       .value("null", out_of_range::null)
       .value("wrap", out_of_range::wrap);
 
-  module.def(
-      "gather",
-      nb::overload_cast<const context&, const column&, const column&, out_of_range, const output&>(&gather),
-      "on"_a, "source"_a, "indices"_a, "policy"_a, "out"_a.none(), without_gil());
+  module.def("gather", taking<const column&, const column&, out_of_range, const output&>(&gather), "on"_a,
+             "source"_a, "indices"_a, "policy"_a, "out"_a.none(), without_gil());
   module.def("select_row", &select_row, "on"_a, "source"_a, "row"_a, "out"_a.none(), without_gil());
   module.def("copy", &copy, "on"_a, "source"_a, "out"_a.none(), without_gil());
   module.def("copy_rows", &copy_rows, without_gil());
+  module.def("scatter", &scatter, without_gil());
+  module.def("filter", taking<const column&, const column&, const output&>(&filter), "on"_a, "values"_a,
+             "mask"_a, "out"_a.none(), without_gil());
+}
+
+void bind_tables(nb::module_& module) {
+  nb::class_<sort_key>(module, "SortKey").def(nb::init<int, ordering>());
+
+  constexpr auto of_a_table = taking<const table&, const sort_keys&>;
+  module.def("sort_table", of_a_table(&sort), without_gil());
+  module.def("check_sorted_table", of_a_table(&check_sorted), without_gil());
+  module.def("argsort_table", taking<const table&, const sort_keys&, const output&>(&argsort), "on"_a,
+             "rows"_a, "keys"_a, "out"_a.none(), without_gil());
+
+  module.def("merge_tables", taking<const std::vector<table>&, const sort_keys&>(&merge), without_gil());
+  module.def("merge_tables_indices",
+             taking<const std::vector<table>&, const sort_keys&, const output&>(&merge_indices), "on"_a,
+             "tables"_a, "keys"_a, "out"_a.none(), without_gil());
+
+  using of_two_tables =
+      column (*)(const context&, const table&, const table&, const sort_keys&, const output&);
+  const auto define = [&](const char* name, of_two_tables search) {
+    module.def(name, search, "on"_a, "sorted"_a, "queries"_a, "keys"_a, "out"_a.none(), without_gil());
+  };
+  define("lower_bound_table", &lower_bound);
+  define("upper_bound_table", &upper_bound);
+
+  module.def("gather_table", taking<const table&, const column&, out_of_range>(&gather), without_gil());
+  module.def("filter_table", taking<const table&, const column&>(&filter), without_gil());
 }
 
 }  // namespace
@@ -108,7 +187,10 @@ void bind_operations(nb::module_& module) {
   bind_accumulator(module);
   bind_aggregates(module);
   bind_sorted(module);
+  bind_sorts(module);
+  bind_asof_join(module);
   bind_rows(module);
+  bind_tables(module);
 }
 
 }  // namespace colwarp::python

@@ -1,0 +1,100 @@
+"""The order that sorts, merges and searches go by, and the steps that those operations share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from . import _native
+from ._call import Call, ColumnLike, choice, flag
+from ._column import Column
+from ._table_call import ColumnOrTable, Names, TableCall, names_in, opened_alike, require_column
+
+Descending: TypeAlias = bool | Sequence[bool]
+Nulls: TypeAlias = Literal["first", "last"]
+NullsOfKeys: TypeAlias = Nulls | Sequence[Nulls]
+
+
+class Order(NamedTuple):
+    """An operation's arguments about order, as the caller gave them."""
+
+    operation: str
+    descending: Descending
+    nulls: NullsOfKeys
+    nan_as_null: bool
+    by: Names | None = None
+
+    def of_column(self) -> _native.Ordering:
+        """Return the order of a single column."""
+        if self.by is not None:
+            raise TypeError(f"{self.operation}: by names the keys of a table, but the input is one column")
+        return self._orderings(1)[0]
+
+    def of_tables(self, tables: Mapping[str, Mapping[str, ColumnLike]]) -> dict[str, _native.Ordering]:
+        """Return the order of each key, the most significant first."""
+        table, columns = next(iter(tables.items()))
+        names = list(columns) if self.by is None else names_in(self.operation, "by", self.by)
+        if not names:
+            raise ValueError(f"{self.operation}: by is empty")
+        orders: dict[str, _native.Ordering] = {}
+        for name, ordering in zip(names, self._orderings(len(names)), strict=True):
+            require_column(self.operation, table, columns, name)
+            orders.setdefault(name, ordering)  # a repeated key breaks no tie
+        return orders
+
+    def _orderings(self, keys: int) -> list[_native.Ordering]:
+        directions = self._for_each_key("descending", self.descending, keys)
+        placements = self._for_each_key("nulls", self.nulls, keys)
+        return [
+            _native.Ordering(
+                flag(self.operation, "descending", descending),
+                choice(self.operation, "nulls", nulls, {"first": True, "last": False}),
+                bool(self.nan_as_null),
+            )
+            for descending, nulls in zip(directions, placements, strict=True)
+        ]
+
+    def _for_each_key(self, name: str, value: object, keys: int) -> Sequence[Any]:
+        if not isinstance(value, list | tuple):
+            return [value] * keys
+        if len(value) != keys:
+            raise ValueError(
+                f"{self.operation}: {name} is {value!r}, but needs one entry for each key ({keys})"
+            )
+        return value
+
+
+def find_rows(
+    of_columns: Callable[..., _native.Column],
+    of_tables: Callable[..., _native.Column],
+    inputs: Mapping[str, ColumnOrTable],
+    order: Order,
+    out: ColumnLike | None,
+    backend: str | None,
+) -> Column:
+    """Run an operation that returns row numbers. Of tables it reads only the keys."""
+    are_tables, inputs = opened_alike(order.operation, inputs)
+    if not are_tables:
+        ordering, call = order.of_column(), Call(order.operation, backend, inputs, {"out": out})
+        columns = call.read_alike(*inputs).columns
+        return call.run(lambda out: of_columns(call.context, *columns, ordering, out))
+    orders = order.of_tables(inputs)
+    keys = TableCall(order.operation, backend, inputs, orders, out=out)
+    return keys.run(lambda out: of_tables(keys.context, *keys.tables, keys.sort_keys(orders), out))
+
+
+def arrange_rows(
+    of_columns: Callable[..., _native.Column],
+    of_tables: Callable[..., list[_native.Column]],
+    inputs: Mapping[str, ColumnOrTable],
+    order: Order,
+    out: ColumnLike | None,
+    backend: str | None,
+) -> ColumnOrTable:
+    """Run an operation that returns the rows of its inputs."""
+    are_tables, inputs = opened_alike(order.operation, inputs)
+    if not are_tables:
+        ordering, call = order.of_column(), Call(order.operation, backend, inputs, {"out": out})
+        columns, text = call.read_alike(*inputs)
+        return call.run(lambda out: of_columns(call.context, *columns, ordering, out), text)
+    orders = order.of_tables(inputs)
+    rows = TableCall.of_whole_rows(order.operation, backend, inputs, out=out)
+    return rows.finish_table(of_tables(rows.context, *rows.tables, rows.sort_keys(orders)))

@@ -1,0 +1,51 @@
+"""Running aggregates, and aggregates of consecutive segments."""
+
+from . import _native, _types
+from ._call import Call, ColumnLike, flag, int64, text
+from ._column import Column
+
+
+def scan(
+    x: ColumnLike,
+    agg: str,
+    *,
+    exclusive: bool = False,
+    offsets: ColumnLike | None = None,
+    nan_as_null: bool = False,
+    out: ColumnLike | None = None,
+    backend: str | None = None,
+) -> Column:
+    """Return the running count, sum, mean, min or max. Null rows are skipped, and stay null.
+
+    `exclusive` leaves out the row itself; with no value before it, a count or sum is 0 and the rest are null.
+    `offsets` ascend from 0 to the number of rows, and the scan starts again at each.
+    """
+    name, exclusive = text("scan", "agg", agg), flag("scan", "exclusive", exclusive)
+    call = Call("scan", backend, {"x": x} if offsets is None else {"x": x, "offsets": offsets}, {"out": out})
+    values = call.read("x")
+    starts = None if offsets is None else call.read("offsets", untyped=_types.INT64)
+    return call.run(
+        lambda out: _native.scan(call.context, values, name, exclusive, starts, bool(nan_as_null), out)
+    )
+
+
+def reduce_segments(
+    x: ColumnLike,
+    offsets: ColumnLike,
+    agg: str,
+    *,
+    ddof: int = 1,
+    nan_as_null: bool = False,
+    out: ColumnLike | None = None,
+    backend: str | None = None,
+) -> Column:
+    """Return the aggregate of `x[offsets[i]:offsets[i + 1]]` for each `i`, as exactly as `reduce` does.
+
+    `offsets` ascend, and need not cover every row. Argmin and argmax count through the whole column.
+    """
+    call = Call("reduce_segments", backend, {"x": x, "offsets": offsets}, {"out": out})
+    values, edges = call.read("x"), call.read("offsets", untyped=_types.INT64)
+    name, ddof = text("reduce_segments", "agg", agg), int64("reduce_segments", "ddof", ddof)
+    return call.run(
+        lambda out: _native.reduce_segments(call.context, values, edges, name, ddof, bool(nan_as_null), out)
+    )
