@@ -95,3 +95,57 @@ def test_wrong_rows_lengths_and_types_are_refused():
         cw.gather([1, 2], [0], out=np.zeros(1, bool))
     with pytest.raises(ValueError, match="null"):
         cw.gather([True], [None], out=np.zeros(1, bool))
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [
+        [False, True, None, True],
+        pa.array([True, False, True, None, True])[1:],
+        np.array([True, False, True, False])[::-1],
+        np.ma.array([False, True, True, True], mask=[0, 0, 1, 0]),
+        np.array([0, -1, 0, 2], np.int8),
+    ],
+    ids=["list", "bits", "bytes", "masked", "int8"],
+)
+def test_filter_keeps_the_rows_that_are_true(mask):
+    assert cw.filter([5, None, 7, 8], mask).to_pylist() == [None, 8]
+    np.testing.assert_array_equal(cw.filter(np.eye(4), mask), np.eye(4)[[1, 3]])
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int16])
+def test_filter_fills_the_start_of_out(dtype):
+    out = np.zeros(3, dtype)
+    assert len(cw.filter(np.array([1, 0, 1], dtype), [True, False, True], out=out)) == 2
+    assert out.tolist() == [1, 1, 0]
+
+
+def test_filter_checks_its_mask():
+    assert cw.filter([], []).to_pylist() == []
+    with pytest.raises(ValueError, match="mask has 1 rows"):
+        cw.filter([1, 2], [True])
+    with pytest.raises(TypeError, match="mask is int64"):
+        cw.filter([1, 2], [0, 1])
+
+
+def test_scatter_lets_the_last_index_win():
+    matrix = np.zeros((3, 4), np.float32)
+    cw.scatter([[1, 1], [2, 2], [3, 3], [4, 4]], [2, None, 0, 2], matrix[:, 1:3])
+    assert matrix.tolist() == [[0, 3, 3, 0], [0, 0, 0, 0], [0, 4, 4, 0]]
+    flags = np.zeros(3, bool)
+    assert cw.scatter([True], [-1], flags, "wrap").to_pylist() == flags.tolist() == [False, False, True]
+    nullable = cw.empty(2, "int8", nullable=True)
+    assert cw.scatter([None, 5, 6], [1, 0, 7], nullable, "null").to_pylist() == [5, None]
+
+
+def test_a_refused_scatter_writes_nothing():
+    destination = np.zeros(2, np.int64)
+    with pytest.raises(IndexError, match="scatter"):
+        cw.scatter([1, 2], [0, 2], destination)
+    with pytest.raises(ValueError, match="null"):
+        cw.scatter([1, None], [0, 1], destination)
+    with pytest.raises(ValueError, match="indices has 1 rows"):
+        cw.scatter([1, 2], [0], destination)
+    assert destination.tolist() == [0, 0]
+    with pytest.raises(TypeError, match="in place"):
+        cw.scatter([1], [0], [0, 0])

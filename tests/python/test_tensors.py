@@ -62,6 +62,22 @@ def test_aggregates_of_tensors(torch, device):
     assert pa.array(cw.rolling(values[:3], "sum", torch.tensor(2), min_periods=2)).to_pylist() == [None, 1, 3]
 
 
+def test_ordered_operations_on_tensors(torch, device):
+    values = (torch.arange(1_000, device=device) * 7919 % 101).float()
+    expected, order = torch.sort(values, stable=True, descending=True)
+    assert torch.equal(torch.from_dlpack(cw.argsort(values, descending=True)), order)
+    assert torch.equal(torch.from_dlpack(cw.filter(values, values > 50)), values[values > 50])
+    assert torch.equal(torch.from_dlpack(cw.scan(values.long(), "sum")), values.long().cumsum(0))
+    restored = torch.zeros_like(values)
+    cw.scatter(expected, order, restored)
+    assert torch.equal(restored, values)
+
+    table = cw.sort({"value": values, "name": [str(row) for row in range(1_000)]}, True, by="value")
+    assert table.backend == device
+    assert torch.equal(torch.from_dlpack(table["value"]), expected)
+    assert table["name"].to_pylist() == [str(row) for row in order.tolist()]
+
+
 def test_tensors_are_shared_both_ways(torch, device):
     values = torch.arange(10, device=device)
     column = cw.merge(values, values)

@@ -1,0 +1,115 @@
+import numpy as np
+import pandas
+import pyarrow as pa
+import pytest
+
+import colwarp as cw
+
+pytestmark = pytest.mark.usefixtures("backend")
+
+WORDS = ["pear", None, "", "Zebra", "émeu", "a word of more than twelve bytes", "pear", "fig"]
+ORDER = [2, 3, 5, 7, 0, 6, 4, 1]
+
+
+def dictionaries(words):
+    return pa.chunked_array(
+        [pa.array(part, pa.string()).dictionary_encode() for part in (words[:3], [], words[3:])]
+    )
+
+
+def polars_series(words, dtype):
+    polars = pytest.importorskip("polars")
+    return polars.Series(words, dtype=getattr(polars, dtype))
+
+
+HOLDERS = {
+    "list": list,
+    "objects": lambda words: np.array([np.nan if word is None else word for word in words], object),
+    "sliced": lambda words: pa.array(["x", None, "y", *words, "z"])[3:-1],
+    "chunked": lambda words: pa.chunked_array([words[:3], [], words[3:]], pa.large_string()),
+    "view": lambda words: pa.array(words, pa.string_view()),
+    "dictionaries": dictionaries,
+    "null in the dictionary": lambda words: pa.array(words).dictionary_encode("encode"),
+    "repeats in the dictionary": lambda words: pa.DictionaryArray.from_arrays(range(len(words)), words),
+    "pandas": pandas.Series,
+    "pandas category": lambda words: pandas.Series(words, dtype="category"),
+    "polars": lambda words: polars_series(words, "String"),
+    "polars category": lambda words: polars_series(words, "Categorical"),
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_every_holder_sorts_by_bytes_and_keeps_its_type(holder):
+    words = HOLDERS[holder](WORDS)
+    assert cw.argsort(words).to_pylist() == ORDER
+    result = cw.sort(words)
+    array = pa.array(result)
+    array.validate(full=True)
+    assert array.to_pylist() == [WORDS[row] for row in ORDER]
+    assert result.null_count == 1
+    held = (
+        pa.chunked_array(words) if hasattr(words, "__arrow_c_stream__") else pa.array(words, from_pandas=True)
+    )
+    assert result.type == array.type == held.type
+    assert cw.lower_bound(result, ["b", "pear", None, "zz"]).to_pylist() == [3, 4, 7, 6]
+
+
+def test_bytes_are_text_too():
+    assert pa.array(cw.sort([b"\xff", b"\0", b""])).equals(pa.array([b"", b"\0", b"\xff"]))
+
+
+def test_categories_keep_their_order_but_keys_compare_by_value():
+    sizes = pandas.Categorical(["small", "large"], ["small", "medium", "large"], ordered=True)
+    result = pa.array(cw.sort(sizes))
+    assert result.to_pylist() == ["large", "small"]
+    assert result.type.ordered
+    assert result.dictionary.to_pylist() == ["small", "medium", "large"]
+
+
+def test_inputs_with_different_words_merge():
+    left, right = pa.array(["b", "d"]).dictionary_encode(), pa.array(["a", "b", "c"], pa.string_view())
+    assert cw.merge(left, right).to_pylist() == ["a", "b", "b", "c", "d"]
+    assert cw.merge(right, [None]).to_pylist() == ["a", "b", "c", None]
+    assert cw.merge([], right).type == right.type
+    keys, values = cw.merge_pairs(left, ["1", "2"], right, ["3", None, "5"])
+    assert (keys.type, values.to_pylist()) == (left.type, ["3", "1", None, "5", "2"])
+
+
+@pytest.mark.parametrize(("count", "index_type"), [(128, pa.int8()), (129, pa.int32())])
+def test_dictionary_indices_widen_only_when_they_must(count, index_type):
+    words = [f"{number:03}" for number in range(count)]
+    halves = (pa.array(half, pa.dictionary(pa.int8(), pa.string())) for half in (words[::2], words[1::2]))
+    merged = cw.merge(*halves)
+    assert (merged.to_pylist(), merged.type.index_type) == (words, index_type)
+
+
+def test_a_text_column_is_read_like_any_other():
+    words = cw.column(WORDS)
+    assert (words[-1], words[1:3].to_pylist(), list(words[::-1])) == ("fig", [None, ""], WORDS[::-1])
+    assert np.asarray(words).tolist() == WORDS
+    assert "string, 8 rows" in repr(words)
+    assert "'pear', None, ''" in repr(words)
+    assert cw.select_row(words, 3).to_pylist() == ["Zebra"]
+    assert cw.gather(words, [7, None, 9], "null").to_pylist() == ["fig", None, None]
+    assert cw.filter(np.array(["a", "b"]), [False, True]).to_pylist() == ["b"]
+    for export in (words.__arrow_c_array__, words.__arrow_c_device_array__):
+        assert pa.array(type("Only", (), {export.__name__: export})()).to_pylist() == WORDS
+
+
+def test_codes_never_pass_for_numbers():
+    words, numbers = cw.column(["a", "b"]), np.zeros(2, np.int32)
+    with pytest.raises(BufferError, match="text"):
+        np.from_dlpack(words)
+    with pytest.raises(TypeError, match="strings"):
+        cw.reduce(words, "max")
+    with pytest.raises(TypeError, match="indices: it holds strings"):
+        cw.gather(numbers, words)
+    with pytest.raises(TypeError, match="source: it holds strings"):
+        cw.scatter(words, [0, 1], numbers)
+    with pytest.raises(TypeError, match="in place"):
+        cw.sort(words, out=numbers)
+    with pytest.raises(ValueError, match="in place"):
+        cw.sort(numbers, out=words)
+    for other, name in ((numbers, "int32"), ([0], "int64"), ([b"a"], "binary")):
+        with pytest.raises(TypeError, match=f"right is {name}, but left is string"):
+            cw.merge(words, other)
