@@ -105,7 +105,7 @@ def test_the_first_row_out_of_order_is_named():
 @pytest.mark.parametrize(
     ("x", "options", "error", "words"),
     [
-        ({"a": [1]}, {"descending": "a"}, TypeError, "descending is 'a'"),
+        ({"a": [1]}, {"descending": "a"}, TypeError, "descending is 'a'.*by="),
         ({"a": [1]}, {"descending": [True, False]}, ValueError, r"descending .* each key \(1\)"),
         ({"a": [1]}, {"nulls": ["middle"]}, ValueError, "middle"),
         ({"a": [1]}, {"by": "b"}, ValueError, r"no column 'b', only \['a'\]"),

@@ -62,6 +62,39 @@ def test_payloads_keep_their_types():
     assert pa.table(cw.gather(table, [None, 5, 0], "null")).equals(table.take([None, None, 0]))
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        pa.array([[1], None, [], [2, 3]]),
+        pa.array([{"a": "x"}, None, {"a": None}, {"a": "y"}]),
+        pa.nulls(4),
+        pa.array([7, None, 5, 7]).dictionary_encode(),
+        pa.array(pandas.period_range("2020", periods=4, freq="M").array),
+    ],
+    ids=lambda values: str(values.type),
+)
+def test_payloads_of_other_types_come_along(values):
+    table = pa.table({"key": [3, 2, 1, 0], "value": pa.chunked_array([values[:1], values[1:]])})
+    result = cw.sort(table, by="key")
+    assert result.schema == table.schema
+    assert result["value"].null_count == values.null_count
+    assert result["value"].to_pylist() == values.to_pylist()[::-1]
+    merged = cw.merge(result, cw.gather(table, [0, None]), by="key")
+    assert merged["value"].type == values.type
+    assert merged["value"].to_pylist() == values.take([3, 2, 1, 0, 0, None]).to_pylist()
+
+
+def test_a_key_that_keeps_its_type_compares_by_value():
+    frame = pandas.DataFrame({"size": pandas.Categorical([5, 9, 2], [9, 2, 5])})
+    result = cw.merge_tables([cw.sort(frame), cw.sort(frame)])
+    assert result.schema == cw.table(frame).schema
+    assert pa.types.is_dictionary(result["size"].type)
+    assert result.to_pydict() == {"size": [2, 2, 5, 5, 9, 9]}
+    assert cw.reduce(result["size"], "sum") == 32
+    with pytest.raises(TypeError, match=r"sort: x\['a'\]: .*nested"):
+        cw.sort({"a": pa.array([[1], []])})
+
+
 @pytest.mark.parametrize("sizes", [[40], [300, 0, 1, 90, 300]])
 def test_a_merge_equals_a_stable_sort_of_all_the_rows(sizes):
     random, keys = np.random.default_rng(2), [("word", "descending"), ("number", "ascending")]
@@ -111,7 +144,8 @@ def test_a_table_is_read_by_name_and_by_slice(backend):
 
 def test_polars_reads_a_table():
     polars = pytest.importorskip("polars")
-    assert polars.DataFrame(cw.sort(polars.DataFrame(ROWS))).equals(polars.DataFrame(SORTED))
+    frame = polars.DataFrame({**ROWS, "notes": [[{"by": "me"}], [], None, [{"by": None}]]})
+    assert polars.DataFrame(cw.sort(frame, by=["day", "city"])).equals(frame[[3, 2, 1, 0]])
 
 
 @pytest.mark.parametrize(
@@ -123,7 +157,7 @@ def test_polars_reads_a_table():
         ({0: [1]}, TypeError, "name of a column is 0"),
         ({"a": [1], "b": [1, 2]}, ValueError, r"x\['b'\] has 2 rows, but x\['a'\] has 1"),
         ({"a": "Oslo"}, TypeError, r"x\['a'\]: it is of type str"),
-        ({"a": pa.array([[1], []])}, TypeError, r"x\['a'\]: .*nested"),
+        ({"a": [[1], []]}, ValueError, r"x\['a'\]: .*different lengths"),
         ([1], TypeError, "must be a table"),
     ],
 )

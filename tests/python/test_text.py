@@ -54,6 +54,10 @@ def test_every_holder_sorts_by_bytes_and_keeps_its_type(holder):
     assert cw.lower_bound(result, ["b", "pear", None, "zz"]).to_pylist() == [3, 4, 7, 6]
 
 
+def test_missing_text_may_come_first():
+    assert cw.sort([np.nan, pandas.NA, "a"]).to_pylist() == ["a", None, None]
+
+
 def test_bytes_are_text_too():
     assert pa.array(cw.sort([b"\xff", b"\0", b""])).equals(pa.array([b"", b"\0", b"\xff"]))
 
@@ -98,7 +102,7 @@ def test_a_text_column_is_read_like_any_other():
 
 def test_codes_never_pass_for_numbers():
     words, numbers = cw.column(["a", "b"]), np.zeros(2, np.int32)
-    with pytest.raises(BufferError, match="text"):
+    with pytest.raises(BufferError, match="string"):
         np.from_dlpack(words)
     with pytest.raises(TypeError, match="strings"):
         cw.reduce(words, "max")

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from . import _bools, _lists, _native, _sources, _text, _types
 from ._backends import DEFAULT_STREAM, HOST, context_for, device_name
+from ._carried import Carried
 from ._column import Column
 from ._native import DataType
 from ._text import Text
@@ -142,6 +143,10 @@ class Call:
             raise self._refusal_of_text(name, text)
         return self._load(name, like, untyped)
 
+    def read_rows(self, name: str) -> tuple[_native.Column, Text | None]:
+        """Return an input of any type. With the text, the column holds its codes."""
+        return _bools.to_bits(self.context, self._load(name)), self._text_of(name)
+
     def read_alike(self, *names: str) -> Alike:
         """Return inputs that need one type, which may be text. A list takes the type of the others."""
         if texts := {name: text for name in names if (text := self._text_of(name)) is not None}:
@@ -192,14 +197,14 @@ class Call:
             self.finish(self._deliver(values, out_values), value_text),
         )
 
-    def finish(self, result: _native.Column, text: Text | None = None) -> Column:
+    def finish(self, result: _native.Column, meaning: Text | Carried | None = None) -> Column:
         """Return a result, with the caller's next use of the arguments ordered after it."""
         if self._on_host or self._host_output:
             result.wait()
         else:
             for stream in self._side_streams:
                 result.order_before(stream)
-        return Column(self.context, result, text)
+        return Column(self.context, result, meaning)
 
     def finish_without_result(self) -> None:
         """Order the caller's next use of the arguments after work that has no column to stand for it."""

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 
 from . import _bools, _native, _strided, _types
 from ._backends import DEFAULT_STREAM, HOST, Device, device_name, dlpack_stream
+from ._carried import Carried
 from ._strided import Array
 from ._text import Text
 
@@ -32,18 +33,20 @@ class Column:
     and raise any error that was found in the data. DLPack consumers share it where it is.
     """
 
-    __slots__ = ("_column", "_context", "_text")
+    __slots__ = ("_column", "_context", "_meaning")
 
-    def __init__(self, context: _native.Context, column: _native.Column, text: Text | None = None) -> None:
+    def __init__(
+        self, context: _native.Context, column: _native.Column, meaning: Text | Carried | None = None
+    ) -> None:
         """Wrap a handle of the extension. `colwarp.column` makes a Column of other data."""
         self._context = context
         self._column = column
-        self._text = text  # with this, the column holds its codes
+        self._meaning = meaning  # with this, the column holds codes or row numbers
 
     @property
     def type(self) -> pa.DataType:
         """The pyarrow type of a row: a fixed-size list for a matrix."""
-        return _types.to_arrow(self._column.type) if self._text is None else self._text.type
+        return _types.to_arrow(self._column.type) if self._meaning is None else self._meaning.type
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -100,14 +103,14 @@ class Column:
         return self._like(stepped)
 
     def __repr__(self) -> str:
-        name = _types.name_of(self._column.type) if self._text is None else self.type
+        name = _types.name_of(self._column.type) if self._meaning is None else self.type
         return f"<colwarp.Column {name}, {len(self)} rows on {self.backend}: {preview(self)}>"
 
     def __arrow_array__(self, type: pa.DataType | None = None) -> pa.Array:
         # pyarrow tries this first. It would otherwise take the device array, which few of its builds read.
         array = pa.array(_Capsules(_native.export_array(self._context, self._column)))
-        if self._text is not None:
-            array = self._text.decode(array)
+        if self._meaning is not None:
+            array = self._meaning.decode(array)
         elif self._column.type.element == _types.BYTE_BOOL:
             array = array.cast(self.type)
         return array if type is None else array.cast(type)
@@ -117,7 +120,7 @@ class Column:
 
     def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
         """Export the column in host memory, in its own type."""
-        if self._text is None and self._column.type.element != _types.BYTE_BOOL:
+        if self._meaning is None and self._column.type.element != _types.BYTE_BOOL:
             return _native.export_array(self._context, self._column)
         schema, array = self.__arrow_array__().__arrow_c_array__()
         return schema, array
@@ -125,11 +128,11 @@ class Column:
     def __arrow_c_device_array__(
         self, requested_schema: object = None, **options: object
     ) -> tuple[object, object]:
-        """Export the column where it lies, in its own type. Text and boolean matrices go to the host."""
+        """Export the column where it lies, in its own type, or on the host if it must be converted there."""
         if unknown := [name for name, value in options.items() if value is not None]:
             raise NotImplementedError(f"__arrow_c_device_array__ has no option {unknown[0]}")
         row_type = self._column.type
-        if self._text is None and not (row_type.is_matrix and row_type.element == _types.BYTE_BOOL):
+        if self._meaning is None and not (row_type.is_matrix and row_type.element == _types.BYTE_BOOL):
             return _native.export_device_array(self._context, _bools.to_bits(self._context, self._column))
         schema, array = self.__arrow_array__().__arrow_c_device_array__()
         return schema, array
@@ -156,8 +159,8 @@ class Column:
         copy: bool | None = None,
     ) -> object:
         """Export a column without nulls. On a GPU the consumer's stream waits for it, not the host."""
-        if self._text is not None:
-            raise BufferError("DLPack has no type for text")
+        if self._meaning is not None:
+            raise BufferError(f"DLPack has no type for {self.type}")
         own = self._column
         device = own.device if dl_device is None else (int(dl_device[0]), dl_device[1])
         if device not in (own.device, HOST):
@@ -183,11 +186,11 @@ class Column:
         return _native.export_tensor(column, code, versioned, copied)
 
     def _like(self, rows: _native.Column) -> "Column":
-        return Column(self._context, rows, self._text)
+        return Column(self._context, rows, self._meaning)
 
     def _to_numpy(self) -> Array:
-        if self._text is not None:
-            return np.array(self.to_pylist(), object)
+        if self._meaning is not None:
+            return np.fromiter(self.to_pylist(), object, len(self))
         host = _bools.to_bytes(self._context, self._column).to_host()
         if host.null_count() == 0:
             return _values_of(host)

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from . import _native
 from ._call import Call, ColumnLike, choice, flag
 from ._column import Column
+from ._rows_call import RowsCall
 from ._table_call import ColumnOrTable, Names, TableCall, names_in, opened_alike, require_column
 
 Descending: TypeAlias = bool | Sequence[bool]
@@ -41,6 +42,11 @@ class Order(NamedTuple):
         return orders
 
     def _orderings(self, keys: int) -> list[_native.Ordering]:
+        given = self.descending if isinstance(self.descending, list | tuple) else [self.descending]
+        if any(isinstance(each, str) for each in given):
+            raise TypeError(
+                f"{self.operation}: descending is {self.descending!r}, not True or False; keys go in by="
+            )
         directions = self._for_each_key("descending", self.descending, keys)
         placements = self._for_each_key("nulls", self.nulls, keys)
         return [
@@ -96,5 +102,6 @@ def arrange_rows(
         columns, text = call.read_alike(*inputs)
         return call.run(lambda out: of_columns(call.context, *columns, ordering, out), text)
     orders = order.of_tables(inputs)
-    rows = TableCall.of_whole_rows(order.operation, backend, inputs, out=out)
-    return rows.finish_table(of_tables(rows.context, *rows.tables, rows.sort_keys(orders)))
+    rows = RowsCall(order.operation, backend, inputs, out=out)
+    keys = rows.sort_keys(orders)
+    return rows.finish_table(of_tables(rows.context, *rows.tables, keys))

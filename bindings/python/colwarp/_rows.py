@@ -6,8 +6,9 @@ from . import _bools, _native, _types
 from ._backends import context_for
 from ._call import Call, ColumnLike, choice, int64
 from ._column import Column
+from ._rows_call import RowsCall
 from ._table import Table
-from ._table_call import ColumnOrTable, TableCall, TableLike, opened, opened_table
+from ._table_call import ColumnOrTable, TableLike, opened, opened_table
 
 _POLICIES = dict(_native.OutOfRange.__members__)
 
@@ -15,13 +16,13 @@ _POLICIES = dict(_native.OutOfRange.__members__)
 def column(x: ColumnLike, *, backend: str | None = None) -> Column:
     """Return `x` on the backend's device, to upload it once for many calls. If it is there, it is shared."""
     call = Call("column", backend, {"x": x})
-    (values,), text = call.read_alike("x")
+    values, text = call.read_rows("x")
     return call.finish(call.context.upload(values), text)
 
 
 def table(x: TableLike, *, backend: str | None = None) -> Table:
     """Return a table on the backend's device, to upload it and encode its text once for many calls."""
-    call = TableCall.of_whole_rows("table", backend, {"x": opened_table("table", "x", x)})
+    call = RowsCall("table", backend, {"x": opened_table("table", "x", x)})
     return call.finish_table(map(call.context.upload, call.tables[0]))
 
 
@@ -47,12 +48,12 @@ def gather(
     policy = choice("gather", "out_of_range", out_of_range, _POLICIES)
     x = opened("gather", "x", x)
     if isinstance(x, dict):
-        whole = TableCall.of_whole_rows("gather", backend, {"x": x}, {"indices": indices}, out)
+        whole = RowsCall("gather", backend, {"x": x}, {"indices": indices}, out)
         return whole.finish_table(
             _native.gather_table(whole.context, whole.tables[0], _indices(whole), policy)
         )
     call = Call("gather", backend, {"x": x, "indices": indices}, {"out": out})
-    (source,), text = call.read_alike("x")
+    source, text = call.read_rows("x")
     return call.run(lambda out: _native.gather(call.context, source, _indices(call), policy, out), text)
 
 
@@ -65,10 +66,10 @@ def filter(
     """
     x = opened("filter", "x", x)
     if isinstance(x, dict):
-        whole = TableCall.of_whole_rows("filter", backend, {"x": x}, {"mask": mask}, out)
+        whole = RowsCall("filter", backend, {"x": x}, {"mask": mask}, out)
         return whole.finish_table(_native.filter_table(whole.context, whole.tables[0], _mask(whole)))
     call = Call("filter", backend, {"x": x, "mask": mask}, {"out": out})
-    (values,), text = call.read_alike("x")
+    values, text = call.read_rows("x")
     target = call.destination("out", text)
     if target is not None and target.type == _types.BYTE_BOOL:
         values = _bools.to_bytes(call.context, values)
@@ -99,7 +100,7 @@ def select_row(
 ) -> Column:
     """Return a copy of one row. That of a matrix is the column of its elements."""
     call = Call("select_row", backend, {"matrix": matrix}, {"out": out})
-    (source,), text = call.read_alike("matrix")
+    source, text = call.read_rows("matrix")
     row = int64("select_row", "row", row)
     return call.run(lambda out: _native.select_row(call.context, source, row, out), text)
 

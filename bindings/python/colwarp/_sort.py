@@ -58,8 +58,8 @@ def sort_pairs(
     """
     order = Order("sort_pairs", descending, nulls, nan_as_null).of_column()
     call = Call("sort_pairs", backend, {"keys": keys, "values": values}, pair_of_outputs("sort_pairs", out))
-    (key_column,), key_text = call.read_alike("keys")
-    (rows,), row_text = call.read_alike("values")
+    key_column, key_text = call.read_rows("keys")
+    rows, row_text = call.read_rows("values")
     return call.run_pair(
         lambda *out: _native.sort_pairs(call.context, key_column, rows, order, *out), key_text, row_text
     )
@@ -83,4 +83,4 @@ def check_sorted(
         _native.check_sorted_table(keys.context, keys.tables[0], keys.sort_keys(orders))
     else:
         ordering, call = order.of_column(), Call("check_sorted", backend, inputs)
-        _native.check_sorted(call.context, call.read_alike("x").columns[0], ordering)
+        _native.check_sorted(call.context, call.read_rows("x")[0], ordering)

@@ -10,6 +10,7 @@ from . import _native
 from ._call import Call, ColumnLike, OutPair, pair_of_outputs
 from ._column import Column
 from ._order import Descending, Nulls, NullsOfKeys, Order, arrange_rows, find_rows
+from ._rows_call import RowsCall
 from ._table import Table
 from ._table_call import ColumnOrTable, Names, TableCall, TableLike, opened_table
 
@@ -97,8 +98,9 @@ def merge_tables(
     """
     inputs = _each_table("merge_tables", tables)
     orders = Order("merge_tables", descending, nulls, nan_as_null, by).of_tables(inputs)
-    call = TableCall.of_whole_rows("merge_tables", backend, inputs)
-    return call.finish_table(_native.merge_tables(call.context, call.tables, call.sort_keys(orders)))
+    call = RowsCall("merge_tables", backend, inputs)
+    keys = call.sort_keys(orders)
+    return call.finish_table(_native.merge_tables(call.context, call.tables, keys))
 
 
 def merge_tables_indices(

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from . import _native, _strided, _text
 from ._backends import DEFAULT_STREAM, HOST, Device
+from ._carried import Carried
 from ._column import Column
 
 _BUFFERS = (bytes, bytearray, memoryview, array.array, mmap.mmap)
@@ -27,7 +28,9 @@ class Source(NamedTuple):
 def for_reading(value: Any) -> Source | list[Any]:
     """Return how to read `value`, or its values if they have no type yet."""
     if isinstance(value, Column):
-        return _held(value._column, value._text)
+        if isinstance(value._meaning, Carried):
+            return _from_pyarrow(value.__arrow_array__())
+        return _held(value._column, value._meaning)
     if isinstance(value, _BUFFERS):
         value = np.asarray(memoryview(value))
     if isinstance(value, np.ndarray):
@@ -53,8 +56,8 @@ def for_reading(value: Any) -> Source | list[Any]:
 def for_writing(value: Any) -> Source:
     """Return how to write into the memory of `value`."""
     if isinstance(value, Column):
-        if value._text is not None:
-            raise _strided.not_in_place("it holds text")
+        if value._meaning is not None:
+            raise _strided.not_in_place(f"it holds {value.type}")
         return _held(value._column)
     if isinstance(value, _BUFFERS):
         value = np.asarray(memoryview(value))
@@ -75,9 +78,9 @@ def _held(column: _native.Column, text: _text.Text | None = None) -> Source:
 
 def _from_list(items: Iterable[Any]) -> Source | list[Any]:
     values = list(items)
-    first = next((value for value in values if value is not None), None)
+    has_text = any(issubclass(kind, str | bytes) for kind in set(map(type, values)))
     # NumPy and pandas mark missing text with NaN.
-    return _from_pyarrow(pa.array(values, from_pandas=True)) if isinstance(first, str | bytes) else values
+    return _from_pyarrow(pa.array(values, from_pandas=True)) if has_text else values
 
 
 def _from_tensor(tensor: Any, writing: bool) -> Source:

@@ -1,7 +1,8 @@
 """Tables as arguments: telling them from columns, and reading their columns by name."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import reprlib
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import pyarrow as pa
@@ -16,7 +17,7 @@ TableLike: TypeAlias = Any
 ColumnOrTable: TypeAlias = Any
 """As an argument, either of them. As a result, a Column for columns and a Table for tables."""
 
-Names: TypeAlias = str | Sequence[str]
+Names: TypeAlias = str | Iterable[str]
 
 # pandas exports row labels that have no name as such a column, unless they are a range.
 _ROW_LABELS = re.compile(r"__index_level_\d+__")
@@ -48,11 +49,9 @@ def opened_table(operation: str, name: str, value: TableLike) -> dict[str, Colum
 
 def names_in(operation: str, argument: str, value: Names) -> list[str]:
     """Return an argument that is the name of a column, or a list of them."""
-    names = list(value) if isinstance(value, list | tuple) else [value]
+    names = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     if wrong := [name for name in names if not isinstance(name, str)]:
-        raise TypeError(
-            f"{operation}: {argument} takes names of columns, but holds a {type(wrong[0]).__name__}"
-        )
+        raise TypeError(f"{operation}: {argument} takes names of columns, not {reprlib.repr(wrong[0])}")
     return [str(name) for name in names]
 
 
@@ -62,7 +61,7 @@ class TableCall(Call):
     def __init__(
         self,
         operation: str,
-        backend: str | None,
+        backend: str | _native.Context | None,
         tables: Mapping[str, Mapping[str, ColumnLike]],
         names: Iterable[str],
         others: Mapping[str, ColumnLike] | None = None,
@@ -79,21 +78,6 @@ class TableCall(Call):
         self.tables = [[alike.columns[i] for alike in self._columns.values()] for i in range(len(tables))]
         self._require_equal_lengths()
 
-    @classmethod
-    def of_whole_rows(
-        cls,
-        operation: str,
-        backend: str | None,
-        tables: Mapping[str, Mapping[str, ColumnLike]],
-        others: Mapping[str, ColumnLike] | None = None,
-        out: ColumnLike | None = None,
-    ) -> "TableCall":
-        """Return a call on every column, whose result is a table."""
-        if out is not None:
-            raise TypeError(f"{operation}: out takes one column, but the result is a table")
-        names = dict.fromkeys(name for columns in tables.values() for name in columns)
-        return cls(operation, backend, tables, names, others)
-
     def key(self, name: str) -> list[_native.Column]:
         """Return each table's column of this name, which must have an order."""
         columns = self._columns[name].columns
@@ -102,21 +86,18 @@ class TableCall(Call):
             raise TypeError(f"{self.operation}: {self._labels[name][0]} is {found}, which has no order")
         return columns
 
+    def place_of_key(self, name: str) -> int:
+        """Return where a key is in `tables`."""
+        self.key(name)
+        return list(self._columns).index(name)
+
     def sort_keys(self, orders: Mapping[str, _native.Ordering]) -> list[_native.SortKey]:
         """Return keys by name as the extension takes them."""
-        places = {name: place for place, name in enumerate(self._columns)}
-        for name in orders:
-            self.key(name)
-        return [_native.SortKey(places[name], order) for name, order in orders.items()]
+        return [_native.SortKey(self.place_of_key(name), order) for name, order in orders.items()]
 
     def numbers(self, name: str) -> list[_native.Column]:
         """Return each table's column of this name, which must not hold text."""
         return self.require_numbers(self._labels[name][0], self._columns[name])
-
-    def finish_table(self, columns: Iterable[_native.Column]) -> Table:
-        """Return a result that has the columns of the inputs."""
-        pairs = zip(self._columns.items(), columns, strict=True)
-        return Table({name: self.finish(column, alike.text) for (name, alike), column in pairs})
 
     def _require_equal_lengths(self) -> None:
         for i, columns in enumerate(self.tables):
@@ -135,13 +116,16 @@ def require_column(operation: str, table: str, columns: Mapping[str, ColumnLike]
         raise ValueError(f"{operation}: {table} has no column {name!r}, only {list(columns)}")
 
 
+def read_stream(value: Any) -> Any:
+    """Return the arrays of an Arrow stream on the host, and anything else as it is."""
+    is_stream = hasattr(value, "__arrow_c_stream__") and not hasattr(value, "__arrow_c_device_array__")
+    return pa.chunked_array(value) if is_stream and not isinstance(value, pa.ChunkedArray) else value
+
+
 def _opened(value: Any) -> Any:
     if isinstance(value, Table | Mapping):
         return _named(list(dict(value).items()))
-    if isinstance(value, pa.RecordBatch):
-        value = value.to_struct_array()
-    elif hasattr(value, "__arrow_c_stream__") and not hasattr(value, "__arrow_c_device_array__"):
-        value = pa.chunked_array(value)
+    value = value.to_struct_array() if isinstance(value, pa.RecordBatch) else read_stream(value)
     if not (isinstance(value, pa.Array | pa.ChunkedArray) and pa.types.is_struct(value.type)):
         return value
     fields = zip(value.type, value.flatten(), strict=True)
