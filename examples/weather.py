@@ -52,7 +52,7 @@ def read_weather(path: Path, delimiter: str, decimal_point: str, skip_rows: int)
     origin = pc.utf8_normalize(converted(table, "origin", pa.string()), "NFKC")
     cleaned = {
         "origin": pc.utf8_upper(pc.utf8_rtrim(origin, ".")),  # "ewr." is EWR
-        "time_hour": converted(table, "time_hour", pa.timestamp("s", "UTC")),
+        "time_hour": converted(table, "time_hour", pa.timestamp("us", "UTC")),
         "temp": converted(table, "temp", pa.float64()),
         "precip": converted(table, "precip", pa.float64()),
     }

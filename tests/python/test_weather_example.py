@@ -69,6 +69,7 @@ def test_other_spellings_give_the_same_output(run_on):
     assert run_on(SAMPLE.replace(",", ", ").replace(" NA", "")) == expected
     assert run_on(SAMPLE.replace("T0", " 0").replace("Z", "")) == expected
     assert run_on(SAMPLE.replace("AAA", "aaa.", 1)) == expected
+    assert run_on(SAMPLE.replace("Z", ".5Z")) == expected
     european = "Weather\n" + SAMPLE.replace(",", ";").replace(".", ",")
     assert run_on(european, "--delimiter=;", "--decimal-point=,", "--skip-rows=1") == expected
 
