@@ -16,6 +16,9 @@ add_compile_definitions(COLWARP_VERSION="${PROJECT_VERSION}")
 file(GLOB dispatch_sources CONFIGURE_DEPENDS common/dispatch/*.cpp)
 file(GLOB core_sources CONFIGURE_DEPENDS common/api/*.cpp ${PROJECT_SOURCE_DIR}/host_reference/*.cpp)
 
+# Compiling kernels takes longer than parsing their headers, so these gain more from running side by side.
+set_source_files_properties(${dispatch_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 function(colwarp_use_executor target folder executor)
   target_compile_definitions(${target} PRIVATE COLWARP_EXECUTOR=colwarp::${executor}
                                                COLWARP_EXECUTOR_HEADER="backends/${folder}/executor.hpp")
@@ -32,7 +35,7 @@ target_link_options(colwarp PRIVATE LINKER:-z,nodelete)
 # Compiles every plan for one executor. The plug-ins' targets are listed in the core's COLWARP_PLUGINS property.
 function(colwarp_add_plugin name folder executor language)
   add_library(colwarp_${name} MODULE ${dispatch_sources})
-  set_source_files_properties(${dispatch_sources} PROPERTIES LANGUAGE ${language})
+  set_source_files_properties(${dispatch_sources} PROPERTIES LANGUAGE ${language} SKIP_UNITY_BUILD_INCLUSION ON)
   colwarp_use_executor(colwarp_${name} ${folder} ${executor})
   target_link_libraries(colwarp_${name} PRIVATE colwarp::headers ${ARGN})
   target_link_options(colwarp_${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)

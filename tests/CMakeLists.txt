@@ -5,6 +5,8 @@ add_library(colwarp_test_support STATIC
   support/columns.cpp
   support/edges.cpp
   support/matchers.cpp
+  support/ordered_inputs.cpp
+  support/ordered_test.cpp
   support/placement.cpp
   support/random_source.cpp
   support/skip.cpp
@@ -39,3 +41,22 @@ foreach(backend IN LISTS backends)
   colwarp_add_test(columns.${backend} colwarp_tests --gtest_filter=*/${backend})
 endforeach()
 colwarp_add_test(columns.common colwarp_tests --gtest_filter=-*/*)
+
+# The typed API's suite is compiled once for each executor.
+function(colwarp_add_typed_test backend source)
+  add_executable(colwarp_typed_tests_${backend} typed/${source})
+  target_link_libraries(colwarp_typed_tests_${backend} PRIVATE colwarp_test_support ${ARGN})
+  colwarp_add_test(typed.${backend} colwarp_typed_tests_${backend})
+endfunction()
+
+colwarp_add_typed_test(cpu cpu.cpp)
+if(COLWARP_HAVE_EMULATOR)
+  colwarp_add_typed_test(emulator32 emulator32.cpp Boost::context)
+  colwarp_add_typed_test(emulator64 emulator64.cpp Boost::context)
+endif()
+if(COLWARP_HAVE_CUDA)
+  colwarp_add_typed_test(cuda cuda.cu)
+endif()
+if(COLWARP_HAVE_HIP)
+  colwarp_add_typed_test(hip hip.hip)
+endif()

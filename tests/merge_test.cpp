@@ -7,7 +7,7 @@
 namespace colwarp::test {
 namespace {
 
-const int64_t tile = merge_tile(4, true);
+const int64_t merge_edge = merge_tile(4, true);
 
 class Merge : public backend_test {
  protected:
@@ -50,7 +50,7 @@ COLWARP_TEST_ON_EVERY_BACKEND(Merge);
 TEST_P(Merge, EveryTypeInEveryOrdering) {
   for (const data_type& type : ordered_types()) {
     for (const ordering order : all_orderings()) {
-      ASSERT_TRUE(agrees(type, random.between(0, tile), random.between(0, tile), order));
+      ASSERT_TRUE(agrees(type, random.between(0, merge_edge), random.between(0, merge_edge), order));
     }
   }
 }
@@ -84,31 +84,32 @@ TEST_P(Merge, EveryPairOfNullPatterns) {
   for (const nulls left : all_null_patterns) {
     for (const nulls right : all_null_patterns) {
       const ordering order = any_ordering(random);
-      ASSERT_TRUE(agrees(
-          sorted(make({type_id::int16, random.between(1, tile), spread::special, left}), order),
-          sorted(make({type_id::int16, random.between(1, tile), spread::special, right}), order), order));
+      ASSERT_TRUE(
+          agrees(sorted(make({type_id::int16, random.between(1, merge_edge), spread::special, left}), order),
+                 sorted(make({type_id::int16, random.between(1, merge_edge), spread::special, right}), order),
+                 order));
     }
   }
 }
 
 TEST_P(Merge, EqualKeysKeepLeftBeforeRight) {
-  const column left = column::zeros(type_id::int32, 2 * tile + 3);
-  const column right = column::zeros(type_id::int32, 3 * tile - 1);
+  const column left = column::zeros(type_id::int32, 2 * merge_edge + 3);
+  const column right = column::zeros(type_id::int32, 3 * merge_edge - 1);
   for (const bool descending : {false, true}) EXPECT_TRUE(agrees(left, right, {.descending = descending}));
   EXPECT_TRUE(std::ranges::is_sorted(merge_indices(on, left, right).to_vector<int64_t>()));
 }
 
 TEST_P(Merge, LopsidedSides) {
   for (const int64_t few : {0, 1, 5}) {
-    ASSERT_TRUE(agrees(type_id::int64, few, 4 * tile + 1, any_ordering(random)));
-    ASSERT_TRUE(agrees(type_id::float32, 4 * tile + 1, few, any_ordering(random)));
+    ASSERT_TRUE(agrees(type_id::int64, few, 4 * merge_edge + 1, any_ordering(random)));
+    ASSERT_TRUE(agrees(type_id::float32, 4 * merge_edge + 1, few, any_ordering(random)));
   }
 }
 
 TEST_P(Merge, SidesThatDoNotOverlap) {
-  const column keys = sorted(make({type_id::uint32, 5 * tile, spread::any_bits}));
-  const column low = keys.slice(0, 2 * tile);
-  const column high = keys.slice(2 * tile, 3 * tile);
+  const column keys = sorted(make({type_id::uint32, 5 * merge_edge, spread::any_bits}));
+  const column low = keys.slice(0, 2 * merge_edge);
+  const column high = keys.slice(2 * merge_edge, 3 * merge_edge);
   EXPECT_TRUE(agrees(low, high));
   EXPECT_TRUE(agrees(high, low));
 }
@@ -128,7 +129,7 @@ TEST_P(Merge, ValuesOfAnyType) {
   for (const data_type& value_type : types) {
     for (const type_id key_type : {type_id::boolean, type_id::int32, type_id::float64}) {
       const ordering order = any_ordering(random);
-      const auto keys = [&] { return sorted(make_any(key_type, random.between(0, tile)), order); };
+      const auto keys = [&] { return sorted(make_any(key_type, random.between(0, merge_edge)), order); };
       ASSERT_TRUE(pairs_agree(keys(), keys(), order, value_type))
           << data_type(key_type) << ", " << shown(order);
     }
@@ -137,8 +138,8 @@ TEST_P(Merge, ValuesOfAnyType) {
 
 TEST_P(Merge, UnsortedInputStaysInBounds) {
   for (const data_type& type : ordered_types()) {
-    const column left = place(make_any(type, random.between(1, 3 * tile)));
-    const column right = place(make_any(type, random.between(1, 3 * tile)));
+    const column left = place(make_any(type, random.between(1, 3 * merge_edge)));
+    const column right = place(make_any(type, random.between(1, 3 * merge_edge)));
     const ordering order = any_ordering(random);
     const int64_t size = left.size() + right.size();
 
@@ -160,7 +161,7 @@ TEST_P(Merge, UnsortedInputStaysInBounds) {
 TEST_P(Merge, WritesToOut) {
   for (const data_type type : {type_id::boolean, type_id::int8, type_id::float64}) {
     for (const nulls missing : {nulls::no_bitmap, nulls::sparse}) {
-      for (const int64_t size : {int64_t{2}, tile / 2 + 7}) {
+      for (const int64_t size : {int64_t{2}, merge_edge / 2 + 7}) {
         const recipe made{type, size, spread::uniform, missing};
         SCOPED_TRACE(made);
         const column left = sorted(make(made));

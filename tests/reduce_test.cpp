@@ -9,7 +9,7 @@
 namespace colwarp::test {
 namespace {
 
-const int64_t tile = reduce_tile();
+const int64_t reduce_edge = reduce_tile();
 
 class Reduce : public backend_test {
  protected:
@@ -52,7 +52,7 @@ TEST_P(Reduce, EveryAggregateOfEveryTypeAndSpread) {
 }
 
 TEST_P(Reduce, EdgeSizes) {
-  for (const int64_t size : edge_sizes({tile / 2, tile, 2 * tile, 3 * tile})) {
+  for (const int64_t size : edge_sizes({reduce_edge / 2, reduce_edge, 2 * reduce_edge, 3 * reduce_edge})) {
     for (const agg aggregate : all_aggregates) {
       for (int round = 0; round < 2; ++round) {
         ASSERT_TRUE(
@@ -183,8 +183,9 @@ TEST_P(Reduce, VarianceOfEqualValuesIsZero) {
 }
 
 TEST_P(Reduce, ALoneValueIsFoundAtAnyRow) {
-  const int64_t size = 2 * tile + 99;
-  for (const int64_t row : {int64_t{0}, int64_t{1}, tile - 1, tile, random.between(0, size - 1), size - 1}) {
+  const int64_t size = 2 * reduce_edge + 99;
+  for (const int64_t row :
+       {int64_t{0}, int64_t{1}, reduce_edge - 1, reduce_edge, random.between(0, size - 1), size - 1}) {
     std::vector<cell> values(static_cast<std::size_t>(size));
     values[static_cast<std::size_t>(row)] = -7;
     const column lone = column_of(type_id::float32, values);

@@ -11,7 +11,7 @@
 namespace colwarp::test {
 namespace {
 
-const int64_t tile = rolling_tile(sizeof(double));
+const int64_t rolling_edge = rolling_tile(sizeof(double));
 
 // Tiles depend on the size of the aggregate's state.
 constexpr std::array<std::tuple<type_id, agg, std::uint64_t>, 4> one_for_each_tile = {{
@@ -21,14 +21,14 @@ constexpr std::array<std::tuple<type_id, agg, std::uint64_t>, 4> one_for_each_ti
     {type_id::int64, agg::sum, 16},
 }};
 
-std::string shown(const window_bound& bound) {
+std::string described(const window_bound& bound) {
   const auto* each = std::get_if<column>(&bound);
   return each != nullptr ? each->type().name() : std::to_string(std::get<int64_t>(bound));
 }
 
-std::string shown(const window& frame) {
-  return text("preceding ", shown(frame.preceding), ", following ", shown(frame.following), ", min_periods ",
-              frame.min_periods, frame.nan_as_null ? ", nan_as_null" : "");
+std::string described(const window& frame) {
+  return text("preceding ", described(frame.preceding), ", following ", described(frame.following),
+              ", min_periods ", frame.min_periods, frame.nan_as_null ? ", nan_as_null" : "");
 }
 
 // The reference loops over each window, which is too slow for long ones. This slides one along instead, and
@@ -65,7 +65,8 @@ class Rolling : public backend_test {
       if (const auto* each = std::get_if<column>(bound)) *bound = place(*each);
     }
     const auto run = [&]() -> column { return rolling(on, placed, aggregate, placed_frame).wait(); };
-    return matches(run, values, aggregate, frame) << " in " << name_of(aggregate) << " with " << shown(frame);
+    return matches(run, values, aggregate, frame)
+           << " in " << name_of(aggregate) << " with " << described(frame);
   }
 
   AssertionResult agrees(const recipe& made, agg aggregate, const window& frame) {
@@ -126,7 +127,7 @@ TEST_P(Rolling, EveryAggregateOfEveryType) {
   for (const agg aggregate : rolling_aggregates) {
     for (const data_type& type : input_types(aggregate)) {
       for (const int64_t length : {1, 2, 3, 20, 250}) {
-        const int64_t size = random.between(1, length < 100 ? 2 * tile : 700);
+        const int64_t size = random.between(1, length < 100 ? 2 * rolling_edge : 700);
         ASSERT_TRUE(agrees(any_values(aggregate, type, size), aggregate, any_window(length)));
       }
     }
@@ -134,7 +135,7 @@ TEST_P(Rolling, EveryAggregateOfEveryType) {
 }
 
 TEST_P(Rolling, EdgeSizes) {
-  for (const int64_t size : edge_sizes({tile / 2, tile, 2 * tile})) {
+  for (const int64_t size : edge_sizes({rolling_edge / 2, rolling_edge, 2 * rolling_edge})) {
     for (const agg aggregate : rolling_aggregates) {
       ASSERT_TRUE(agrees(any_values(aggregate, size), aggregate, any_window(random.pick({1, 3, 33, 70}))));
     }
@@ -154,7 +155,7 @@ TEST_P(Rolling, SizesAroundWhatOneBlockWrites) {
 TEST_P(Rolling, EveryShortLength) {
   for (int64_t length = 1; length <= 70; ++length) {
     for (const agg aggregate : {agg::sum, agg::max}) {
-      const recipe made{type_id::float64, tile + 300, spread::uniform,
+      const recipe made{type_id::float64, rolling_edge + 300, spread::uniform,
                         random.pick({nulls::no_bitmap, nulls::half})};
       ASSERT_TRUE(agrees(made, aggregate, any_window(length)));
     }
@@ -164,7 +165,7 @@ TEST_P(Rolling, EveryShortLength) {
 TEST_P(Rolling, EveryNullPatternInEveryPlacement) {
   for (const nulls missing : all_null_patterns) {
     for (const placement how : all_placements) {
-      const recipe made{random.pick(summable_types()), tile + 77, spread::special, missing};
+      const recipe made{random.pick(summable_types()), rolling_edge + 77, spread::special, missing};
       const column values = make(made);
       for (const agg aggregate : {agg::mean, agg::min}) {
         ASSERT_TRUE(agrees(values, place(values, how), aggregate, any_window(9))) << made << ", " << how;
@@ -184,11 +185,11 @@ TEST_P(LongWindows, AroundEachTile) {
       // Whole numbers with few ties, so that each extreme is one row's.
       const column whole = make({type_id::int32, size, spread::any_bits, missing});
       const column values = column_of(type, cells_of(whole));
-      const int64_t following = random.one_in(2) ? 0 : random.between(-tile, length + tile);
+      const int64_t following = random.one_in(2) ? 0 : random.between(-rolling_edge, length + rolling_edge);
       const window frame{length - following, following, random.one_in(2) ? 1 : random.between(1, length)};
       ASSERT_TRUE(same(rolling(on, place(values), aggregate, frame),
                        slide(values, aggregate, length - following, following, frame.min_periods)))
-          << name_of(aggregate) << " of " << values.type() << " with " << shown(frame);
+          << name_of(aggregate) << " of " << values.type() << " with " << described(frame);
     }
   }
 }
@@ -196,8 +197,8 @@ TEST_P(LongWindows, AroundEachTile) {
 TEST_P(LongWindows, OfEveryType) {
   for (const data_type& type : summable_types()) {
     const agg aggregate = random.pick({agg::sum, agg::mean, agg::min, agg::max});
-    ASSERT_TRUE(agrees(any_values(aggregate, type, tile + 600), aggregate,
-                       any_window(tile + random.between(1, 300))));
+    ASSERT_TRUE(agrees(any_values(aggregate, type, rolling_edge + 600), aggregate,
+                       any_window(rolling_edge + random.between(1, 300))));
   }
 }
 
@@ -214,16 +215,16 @@ TEST_P(Rolling, NegativeEmptyAndExtremeBounds) {
 }
 
 TEST_P(Rolling, AShortWindowFarFromItsRow) {
-  for (const int64_t shift : {-3 * tile, -tile - 1, tile, 3 * tile + 5}) {
+  for (const int64_t shift : {-3 * rolling_edge, -rolling_edge - 1, rolling_edge, 3 * rolling_edge + 5}) {
     for (const agg aggregate : rolling_aggregates) {
-      ASSERT_TRUE(
-          agrees(any_values(aggregate, 5 * tile), aggregate, {7 - shift, shift, random.between(0, 1)}));
+      ASSERT_TRUE(agrees(any_values(aggregate, 5 * rolling_edge), aggregate,
+                         {7 - shift, shift, random.between(0, 1)}));
     }
   }
 }
 
 TEST_P(LongWindows, Expanding) {
-  const column values = make({type_id::int32, 30 * tile + 1, spread::any_bits, nulls::sparse});
+  const column values = make({type_id::int32, 30 * rolling_edge + 1, spread::any_bits, nulls::sparse});
   const int64_t all = values.size();
   const column placed = place(values);
   for (const agg aggregate : {agg::count, agg::sum, agg::min}) {
@@ -247,9 +248,9 @@ TEST_P(Rolling, MinPeriodsFromZeroToPastTheLength) {
 }
 
 TEST_P(LongWindows, WhatHasLeftTheWindowLeavesNoTrace) {
-  for (const int64_t length : {int64_t{3}, int64_t{250}, tile + 1, 3 * tile}) {
-    std::vector<cell> values(static_cast<std::size_t>(2 * length + 3 * tile), 0);
-    const int64_t last_spike = random.between(4, tile);
+  for (const int64_t length : {int64_t{3}, int64_t{250}, rolling_edge + 1, 3 * rolling_edge}) {
+    std::vector<cell> values(static_cast<std::size_t>(2 * length + 3 * rolling_edge), 0);
+    const int64_t last_spike = random.between(4, rolling_edge);
     std::ranges::copy(std::vector<cell>{nan, 0.1, inf, -inf, 4.1e35}, values.begin() + last_spike - 4);
     const column placed = place(column_of(type_id::float64, values));
     const int64_t clean = last_spike + length;
@@ -267,8 +268,8 @@ TEST_P(LongWindows, WhatHasLeftTheWindowLeavesNoTrace) {
 }
 
 TEST_P(LongWindows, FloatSumsAreTheSameFromRunToRun) {
-  const column values = on.upload(make({type_id::float64, 20 * tile}));
-  for (const int64_t length : {int64_t{250}, 7 * tile}) {
+  const column values = on.upload(make({type_id::float64, 20 * rolling_edge}));
+  for (const int64_t length : {int64_t{250}, 7 * rolling_edge}) {
     EXPECT_TRUE(
         same(rolling(on, values, agg::sum, {length}), rolling(on, values, agg::sum, {length}).to_host()));
   }
@@ -276,10 +277,10 @@ TEST_P(LongWindows, FloatSumsAreTheSameFromRunToRun) {
 
 TEST_P(Rolling, OnlyAWindowsFinalTotalMustFit) {
   std::vector<cell> values;
-  for (int64_t i = 0; i < tile; ++i)
+  for (int64_t i = 0; i < rolling_edge; ++i)
     values.insert(values.end(), {int64_max, int64_max, -int64_max, -int64_max});
   const column placed = place(column_of(type_id::int64, values));
-  for (const int64_t length : {int64_t{4}, int64_t{252}, 2 * tile}) {
+  for (const int64_t length : {int64_t{4}, int64_t{252}, 2 * rolling_edge}) {
     std::vector<cell> expected(values.size(), 0);
     std::fill_n(expected.begin(), length - 1, null);
     EXPECT_TRUE(
@@ -292,7 +293,7 @@ TEST_P(Rolling, OnlyAWindowsFinalTotalMustFit) {
 TEST_P(Rolling, PerRowWindowsOfEveryType) {
   for (const agg aggregate : rolling_aggregates) {
     for (const data_type& type : input_types(aggregate)) {
-      const int64_t size = random.pick(edge_sizes({tile, 2 * tile}));
+      const int64_t size = random.pick(edge_sizes({rolling_edge, 2 * rolling_edge}));
       const auto any_bound = [&]() -> window_bound {
         return make({random.pick(integer_types()), size, random.pick({spread::ties, spread::whole})});
       };
@@ -305,9 +306,9 @@ TEST_P(Rolling, PerRowWindowsOfEveryType) {
 }
 
 TEST_P(Rolling, PerRowWindowsOfEveryLength) {
-  for (const int64_t size : {3 * tile + 1, 40 * tile + 9}) {
+  for (const int64_t size : {3 * rolling_edge + 1, 40 * rolling_edge + 9}) {
     const auto reach = [&] {
-      const int64_t most = random.one_in(size / 100) ? size : random.one_in(size / 1000) ? tile : 20;
+      const int64_t most = random.one_in(size / 100) ? size : random.one_in(size / 1000) ? rolling_edge : 20;
       return random.between(-most / 2, most);
     };
     for (const agg aggregate : rolling_aggregates) {
@@ -332,15 +333,15 @@ TEST_P(Rolling, PerRowBoundsAtTheLimitsOfTheirType) {
 
 TEST_P(Rolling, WritesToOut) {
   for (const data_type type : {type_id::boolean, type_id::int8, type_id::int32}) {
-    for (const int64_t size : {int64_t{0}, int64_t{3}, tile + 45}) {
+    for (const int64_t size : {int64_t{0}, int64_t{3}, rolling_edge + 45}) {
       const column values = make({type, size, spread::uniform, nulls::half});
       for (const window& frame :
-           {window{3}, window{tile + 1, 0, 9}, window{make({type_id::int8, size, spread::ties})}}) {
+           {window{3}, window{rolling_edge + 1, 0, 9}, window{make({type_id::int8, size, spread::ties})}}) {
         const agg aggregate = random.pick({agg::sum, agg::max});
         ASSERT_TRUE(writes_to_any_output(
             rolling(oracle, values, aggregate, frame),
             [&](const column& out) { return rolling(on, place(values), aggregate, frame, out); }))
-            << name_of(aggregate) << " of " << size << " x " << type << " with " << shown(frame);
+            << name_of(aggregate) << " of " << size << " x " << type << " with " << described(frame);
       }
     }
   }

@@ -6,7 +6,7 @@
 namespace colwarp::test {
 namespace {
 
-const int64_t tile = gather_tile();
+const int64_t gather_edge = gather_tile();
 
 // Every width up to 40 bytes, and long rows at each alignment.
 std::vector<data_type> row_types() {
@@ -72,7 +72,7 @@ TEST_P(Rows, GatherEveryWidth) {
 TEST_P(Rows, GatherEdgeSizes) {
   for (const data_type& type :
        {data_type(type_id::boolean), data_type(type_id::float32), bytes_type(6), bytes_type(32)}) {
-    for (const int64_t count : edge_sizes({tile / 4, tile / 2, tile, 2 * tile})) {
+    for (const int64_t count : edge_sizes({gather_edge / 4, gather_edge / 2, gather_edge, 2 * gather_edge})) {
       const column source = make_any(type, 300);
       ASSERT_TRUE(gather_agrees(source, indices_into(source, count)));
     }
@@ -106,9 +106,9 @@ TEST_P(Rows, GatherByEveryIndexTypeUnderEveryPolicy) {
 
 TEST_P(Rows, GatherNamesTheFirstBadIndex) {
   const column source = make({type_id::float32, 50});
-  std::vector<cell> rows = cells_of(indices(type_id::int64, 9 * tile, 0, 49));
+  std::vector<cell> rows = cells_of(indices(type_id::int64, 9 * gather_edge, 0, 49));
   for (const auto& [row, index] :
-       {std::pair{8 * tile + 1, int64_min}, {3 * tile - 1, 4294967297}, {7, 50}, {0, -51}}) {
+       {std::pair{8 * gather_edge + 1, int64_min}, {3 * gather_edge - 1, 4294967297}, {7, 50}, {0, -51}}) {
     rows[static_cast<std::size_t>(row)] = index;
     for (const out_of_range policy : {out_of_range::error, out_of_range::wrap}) {
       EXPECT_TRUE(fails(error_kind::index, "gather", {text("indices[", row, "] is ", index)},
@@ -146,13 +146,13 @@ TEST_P(Rows, CopyPacksEveryPlacement) {
 
 TEST_P(Rows, AStrideOfZeroRepeatsARow) {
   column_parts parts = on.upload(column_of(type_id::int32, {7})).parts();
-  parts.size = 3 * tile;
+  parts.size = 3 * gather_edge;
   parts.stride = 0;
   const column repeated(parts);
-  EXPECT_TRUE(same(copy(on, repeated), column_of(type_id::int32, std::vector<cell>(3 * tile, 7))));
-  EXPECT_EQ(reduce(on, repeated, agg::sum).get().as<int64_t>(), 21 * tile);
+  EXPECT_TRUE(same(copy(on, repeated), column_of(type_id::int32, std::vector<cell>(3 * gather_edge, 7))));
+  EXPECT_EQ(reduce(on, repeated, agg::sum).get().as<int64_t>(), 21 * gather_edge);
   EXPECT_TRUE(fails(error_kind::value, "copy", {"out", "stride of 0"},
-                    [&] { copy(on, column::zeros(type_id::int32, 3 * tile), repeated); }));
+                    [&] { copy(on, column::zeros(type_id::int32, 3 * gather_edge), repeated); }));
 }
 
 TEST_P(Rows, SelectRowOfEveryWidth) {

@@ -7,8 +7,8 @@
 namespace colwarp::test {
 namespace {
 
-const int64_t tile = search_tile();
-const int64_t many = many_queries() + tile / 3;
+const int64_t search_edge = search_tile();
+const int64_t many = many_queries() + search_edge / 3;
 
 using bound_function = column (*)(const context&, const column&, const column&, ordering, const output&);
 constexpr std::array<bound_function, 2> bounds = {lower_bound, upper_bound};
@@ -56,7 +56,7 @@ TEST_P(Search, EveryTypeInEveryOrdering) {
 }
 
 TEST_P(Search, EdgeSizes) {
-  for (const int64_t size : edge_sizes({tile})) {
+  for (const int64_t size : edge_sizes({search_edge})) {
     const data_type type = random.pick(ordered_types());
     ASSERT_TRUE(agrees(any_recipe(random, type, size), 1000, any_ordering(random)));
     ASSERT_TRUE(agrees(any_recipe(random, type, 1000), size, any_ordering(random)));
@@ -64,7 +64,7 @@ TEST_P(Search, EdgeSizes) {
 }
 
 TEST_P(Search, EdgesOfTheIndexLevelsAndOfTheQueryTiles) {
-  const std::set<int64_t> query_counts = around({many_queries(), many_queries() + tile});
+  const std::set<int64_t> query_counts = around({many_queries(), many_queries() + search_edge});
   for (const int64_t size : std::vector<int64_t>{0, 1, 9, 4095, 4096, 4097, 32'767, 32'768, 32'769}) {
     ASSERT_TRUE(
         agrees({random.pick({type_id::uint32, type_id::int64}), size}, random.pick(query_counts), {}));
@@ -99,7 +99,7 @@ TEST_P(Search, FewRandomSortedAndClusteredQueriesAmongManyKeys) {
     // Tiles of queries that span few keys, beside tiles that span them all.
     std::vector<column> stretches;
     for (int64_t length = 0, total = 0; total < many; total += 2 * length) {
-      length = random.between(1, 3 * tile);
+      length = random.between(1, 3 * search_edge);
       stretches.push_back(
           queries_for(keys.slice(random.between(0, keys.size() - 100), 100), spread::uniform, 2 * length)
               .slice(0, length));
@@ -142,7 +142,7 @@ TEST_P(Search, UnsortedKeysGivePositionsInsideThem) {
 
 TEST_P(Search, WritesToOut) {
   const column keys = sorted(make({type_id::int32, 999}));
-  for (const int64_t count : {int64_t{0}, int64_t{5}, tile + 3}) {
+  for (const int64_t count : {int64_t{0}, int64_t{5}, search_edge + 3}) {
     const column queries = make({type_id::int32, count, spread::uniform, nulls::sparse});
     for (const auto bound : bounds) {
       EXPECT_TRUE(writes_to_any_output(bound(oracle, keys, queries, {}, {}),

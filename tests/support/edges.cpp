@@ -1,11 +1,15 @@
 #include "tests/support/edges.hpp"
 
 #include "kernels/fill/plan.hpp"
+#include "kernels/filter/plan.hpp"
 #include "kernels/merge/plan.hpp"
 #include "kernels/reduce/plan.hpp"
 #include "kernels/rolling/plan.hpp"
 #include "kernels/rows/plan.hpp"
+#include "kernels/scan/plan.hpp"
 #include "kernels/search/plan.hpp"
+#include "kernels/segments/plan.hpp"
+#include "kernels/sort/radix_plan.hpp"
 
 namespace colwarp::test {
 
@@ -16,6 +20,14 @@ i64 merge_tile(u64 key_bytes, bool with_values) { return detail::merge_shape(key
 i64 search_tile() { return detail::search_nearby<u32, no_storage>::shape.tile(); }
 i64 many_queries() { return detail::fewest_surveyed_queries; }
 i64 gather_tile() { return detail::gather_units<u32>::shape.tile(); }
+i64 radix_tile(u64 key_bytes, u64 value_bytes) {
+  return detail::radix_shape(key_bytes, value_bytes != 0).tile();
+}
+i64 scan_tile(u64 item_bytes) { return detail::scan_shape(item_bytes).tile(); }
+i64 segments_tile() { return detail::sum_whole_chunks::warp_chunks * detail::chunk_rows; }
+i64 filter_tile(u64 row_bytes) {
+  return (row_bytes <= 8 ? detail::keep_values<u64>::shape : detail::keep_values<bytes16>::shape).tile();
+}
 
 std::set<i64> around(const std::vector<i64>& edges) {
   std::set<i64> sizes;

@@ -16,6 +16,10 @@ std::int64_t search_tile();
 // From this many queries on, a search looks at their order and may build an index.
 std::int64_t many_queries();
 std::int64_t gather_tile();
+std::int64_t radix_tile(std::uint64_t key_bytes, std::uint64_t value_bytes);
+std::int64_t scan_tile(std::uint64_t item_bytes);
+std::int64_t segments_tile();
+std::int64_t filter_tile(std::uint64_t row_bytes);
 
 // Either side of each edge, and the edge itself.
 std::set<std::int64_t> around(const std::vector<std::int64_t>& edges);

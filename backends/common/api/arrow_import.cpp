@@ -11,7 +11,7 @@ namespace {
 
 using detail::fail;
 
-constexpr std::string_view operation = "import_arrow";
+constexpr std::string_view import_name = "import_arrow";
 
 // The root of an imported array. Releasing it releases its children and its dictionary.
 class owned_array {
@@ -28,27 +28,27 @@ class owned_array {
 };
 
 std::shared_ptr<const owned_array> take_over(ArrowArray* array) {
-  if (array == nullptr) fail(error_kind::value, operation, "array is null");
-  if (array->release == nullptr) fail(error_kind::value, operation, "the array was already released");
+  if (array == nullptr) fail(error_kind::value, import_name, "array is null");
+  if (array->release == nullptr) fail(error_kind::value, import_name, "the array was already released");
   return std::make_shared<const owned_array>(array);
 }
 
 void require_shape(const ArrowArray& array, std::int64_t buffers, std::int64_t children) {
-  detail::require_not_negative(operation, "length", array.length);
-  detail::require_not_negative(operation, "offset", array.offset);
+  detail::require_not_negative(import_name, "length", array.length);
+  detail::require_not_negative(import_name, "offset", array.offset);
   if (array.null_count < -1 || array.null_count > array.length) {
-    fail(error_kind::value, operation, "null_count is ", array.null_count, " for ", array.length, " rows");
+    fail(error_kind::value, import_name, "null_count is ", array.null_count, " for ", array.length, " rows");
   }
   if (array.n_buffers != buffers || array.n_children != children) {
-    fail(error_kind::value, operation, "the array has ", array.n_buffers, " buffers and ", array.n_children,
+    fail(error_kind::value, import_name, "the array has ", array.n_buffers, " buffers and ", array.n_children,
          " children, but its format needs ", buffers, " and ", children);
   }
-  if (array.buffers == nullptr) fail(error_kind::value, operation, "buffers is null");
+  if (array.buffers == nullptr) fail(error_kind::value, import_name, "buffers is null");
   if (children > 0 && (array.children == nullptr || array.children[0] == nullptr)) {
-    fail(error_kind::value, operation, "the array's child is null");
+    fail(error_kind::value, import_name, "the array's child is null");
   }
   if (array.null_count > 0 && array.buffers[0] == nullptr) {
-    fail(error_kind::value, operation, "null_count is ", array.null_count,
+    fail(error_kind::value, import_name, "null_count is ", array.null_count,
          ", but there is no validity bitmap");
   }
 }
@@ -63,7 +63,7 @@ struct importer {
     const data_type type = import_arrow(schema);
     const ArrowArray& array = root->get();
     if ((schema.dictionary == nullptr) != (array.dictionary == nullptr)) {
-      fail(error_kind::value, operation, "only one of the schema and the array has a dictionary");
+      fail(error_kind::value, import_name, "only one of the schema and the array has a dictionary");
     }
     if (schema.dictionary == nullptr) return unencoded(schema, type, array);
     ArrowSchema indices = schema;
@@ -74,7 +74,7 @@ struct importer {
 
   column unencoded(const ArrowSchema& schema, const data_type& type, const ArrowArray& array) const {
     if (std::string_view(schema.format) == "n") {
-      detail::require_not_negative(operation, "length", array.length);
+      detail::require_not_negative(import_name, "length", array.length);
       return column::zeros(type, array.length, true);
     }
     return type.is_matrix() ? matrix(type, array) : flat(type, array);
@@ -83,7 +83,7 @@ struct importer {
   column flat(const data_type& type, const ArrowArray& array) const {
     require_shape(array, 2, 0);
     if (array.length > 0 && array.buffers[1] == nullptr) {
-      fail(error_kind::value, operation, "the values buffer of ", array.length, " rows is null");
+      fail(error_kind::value, import_name, "the values buffer of ", array.length, " rows is null");
     }
     return view(type, array, array.buffers[1]);
   }
@@ -91,11 +91,11 @@ struct importer {
   column matrix(const data_type& type, const ArrowArray& array) const {
     require_shape(array, 1, 1);
     const column elements = flat(type.element(), *array.children[0]);
-    const std::int64_t end = detail::checked_sum(operation, array.offset, array.length);
-    const std::int64_t needed = detail::checked_product(operation, end, type.columns());
+    const std::int64_t end = detail::checked_sum(import_name, array.offset, array.length);
+    const std::int64_t needed = detail::checked_product(import_name, end, type.columns());
     if (array.length > 0 && elements.size() < needed) {
-      fail(error_kind::value, operation, "a fixed-size list needs ", needed, " elements, but its child has ",
-           elements.size());
+      fail(error_kind::value, import_name, "a fixed-size list needs ", needed,
+           " elements, but its child has ", elements.size());
     }
     column rows = view(type, array, elements.row_address(0));
     if (elements.parts().validity != nullptr) require_whole_rows(rows, elements);
@@ -124,7 +124,7 @@ struct importer {
       if (!is_valid_row(row)) continue;
       for (std::int64_t element = 0; element < width; ++element) {
         if (is_valid_element((rows.parts().offset + row) * width + element)) continue;
-        fail(error_kind::value, operation, "element ", element, " of row ", row,
+        fail(error_kind::value, import_name, "element ", element, " of row ", row,
              " is null, but only whole rows of a matrix can be");
       }
     }
@@ -153,8 +153,8 @@ void wait_for_producer(const context& on, const ArrowDeviceArray& array, locatio
   if (array.sync_event == nullptr || array.device_type == ARROW_DEVICE_CPU) return;
   const bool is_rocm = array.device_type == ARROW_DEVICE_ROCM || array.device_type == ARROW_DEVICE_ROCM_HOST;
   if (on.where().kind != (is_rocm ? device_kind::rocm : device_kind::cuda)) {
-    fail(error_kind::value, operation, "the array has a ", is_rocm ? "HIP" : "CUDA", " event, which backend ",
-         on.backend(), " cannot wait for");
+    fail(error_kind::value, import_name, "the array has a ", is_rocm ? "HIP" : "CUDA",
+         " event, which backend ", on.backend(), " cannot wait for");
   }
   on.wait_for_event(*static_cast<void* const*>(array.sync_event));
   // The host reads pinned memory outside any stream.
@@ -173,10 +173,10 @@ location location_of(ArrowDeviceType device_type, std::int64_t device_id) {
     case ARROW_DEVICE_CUDA_MANAGED: break;
     case ARROW_DEVICE_ROCM: kind = device_kind::rocm; break;
     default:
-      fail(error_kind::value, operation, "device type ", device_type, " is not the host, CUDA or ROCm");
+      fail(error_kind::value, import_name, "device type ", device_type, " is not the host, CUDA or ROCm");
   }
   if (device_id < 0 || !std::in_range<int>(device_id)) {
-    fail(error_kind::value, operation, "device_id is ", device_id, ", which is no device's number");
+    fail(error_kind::value, import_name, "device_id is ", device_id, ", which is no device's number");
   }
   return {kind, static_cast<int>(device_id)};
 }
@@ -189,7 +189,7 @@ column import_arrow(const context& on, const ArrowSchema& schema, ArrowDeviceArr
   const auto root = take_over(array == nullptr ? nullptr : &array->array);
   const location where = location_of(array->device_type, array->device_id);
   if (!where.is_host() && where != on.where()) {
-    fail(error_kind::value, operation, "the array is on ", where, ", but the context is on ", on.where());
+    fail(error_kind::value, import_name, "the array is on ", where, ", but the context is on ", on.where());
   }
   wait_for_producer(on, *array, where);
   return importer{on, root, where}.decode(schema);

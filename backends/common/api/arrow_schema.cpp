@@ -122,14 +122,14 @@ std::string extension_metadata(std::string_view name) {
   return metadata;
 }
 
-std::string_view format_of(const ArrowSchema& schema) {
+std::string_view format_text(const ArrowSchema& schema) {
   if (schema.release == nullptr) fail(error_kind::value, importing, "the schema was already released");
   if (schema.format == nullptr) fail(error_kind::value, importing, "the schema has no format");
   return schema.format;
 }
 
 data_type element_type(const ArrowSchema& schema) {
-  const std::string_view format = format_of(schema);
+  const std::string_view format = format_text(schema);
   for (const auto& plain : plain_formats) {
     if (format == plain.format) return plain.id;
   }
@@ -161,12 +161,12 @@ data_type matrix_type(const ArrowSchema& schema) {
 }
 
 data_type unencoded_type(const ArrowSchema& schema) {
-  const std::string_view format = format_of(schema);
+  const std::string_view format = format_text(schema);
   if (format == "n") return type_id::float64;
   return format.starts_with("+w:") ? matrix_type(schema) : element_type(schema);
 }
 
-std::string format_of(const data_type& type) {
+std::string format_text(const data_type& type) {
   if (type.is_matrix()) return "+w:" + std::to_string(type.columns());
   for (const auto& plain : plain_formats) {
     if (type.id() == plain.id) return std::string(plain.format);
@@ -194,7 +194,7 @@ void release_schema(ArrowSchema* schema) {
 
 ArrowSchema schema_of(const data_type& type, const char* name) {
   auto storage = std::make_unique<schema_storage>();
-  storage->format = format_of(type);
+  storage->format = format_text(type);
   if (type == type_id::bfloat16) storage->metadata = extension_metadata(bfloat16_extension);
   if (type.is_matrix()) storage->child = schema_of(type.element(), "item");
   return {.format = storage->format.c_str(),

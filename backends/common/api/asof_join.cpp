@@ -8,20 +8,20 @@ using namespace detail;
 
 namespace {
 
-constexpr std::string_view operation = "asof_join";
+constexpr std::string_view asof_name = "asof_join";
 
 // In the form of choose_match's distances.
 u64 tolerance_of(const asof_options& options, const data_type& type) {
   if (const auto* whole = std::get_if<std::int64_t>(&options.tolerance)) {
-    require_not_negative(operation, "tolerance", *whole);
+    require_not_negative(asof_name, "tolerance", *whole);
     return type.is_float() ? bit_cast<u64>(static_cast<double>(*whole)) : *whole;
   }
   const auto* real = std::get_if<double>(&options.tolerance);
   if (real == nullptr) return ~u64{0};
   if (!type.is_float())
-    fail(error_kind::type, operation, "tolerance is the float ", *real, ", but left is ", type);
+    fail(error_kind::type, asof_name, "tolerance is the float ", *real, ", but left is ", type);
   if (!(*real >= 0))
-    fail(error_kind::value, operation, "tolerance is ", *real, ", but must not be negative or NaN");
+    fail(error_kind::value, asof_name, "tolerance is ", *real, ", but must not be negative or NaN");
   return bit_cast<u64>(*real + 0.0);  // turns -0.0 into 0.0
 }
 
@@ -30,7 +30,7 @@ key_columns check_side(call& work, std::string_view name, const table& groups, c
   key_columns keys;
   if (!groups.empty()) {
     work.add_table(name, groups);
-    require_rows(operation, name, groups[0].size(), times.size());
+    require_rows(asof_name, name, groups[0].size(), times.size());
     keys = select_keys(work, name, groups, {});
   }
   keys.columns.push_back(times);
@@ -42,9 +42,9 @@ key_columns check_side(call& work, std::string_view name, const table& groups, c
 
 column asof_join(const context& on, const column& left, const column& right, const asof_options& options,
                  const output& out) {
-  call work(on, operation, {{"left", left}, {"right", right}});
+  call work(on, asof_name, {{"left", left}, {"right", right}});
   if (!left.type().is_ordered() || is_boolean(left.type())) {
-    fail(error_kind::type, operation, "left is ", left.type(), ", not a number or a time");
+    fail(error_kind::type, asof_name, "left is ", left.type(), ", not a number or a time");
   }
   work.require_type("right", right, left.type());
   require_same_types(work, "right_by", options.right_by, options.left_by);
@@ -66,7 +66,7 @@ column asof_join(const context& on, const column& left, const column& right, con
   }
   const key_table right_keys = load_key_table(work, sorted);
   fault* unsorted = work.add_check([](const fault& found) {
-    fail(error_kind::value, operation, "right is not sorted: row ", found.value(),
+    fail(error_kind::value, asof_name, "right is not sorted: row ", found.value(),
          " belongs before an earlier row");
   });
   work.device()->run(each<find_disorder<table_rows_less>>{max<i64>(right.size() - 1, 0),

@@ -9,14 +9,14 @@ using namespace detail;
 
 namespace {
 
-constexpr std::string_view operation = "filter";
+constexpr std::string_view filter_name = "filter";
 
 void check_mask(const column& mask, i64 rows) {
   const data_type& type = mask.type();
   if (type != type_id::boolean && type != type_id::int8 && type != type_id::uint8) {
-    fail(error_kind::type, operation, "mask is ", type, ", not bool, int8 or uint8");
+    fail(error_kind::type, filter_name, "mask is ", type, ", not bool, int8 or uint8");
   }
-  require_rows(operation, "mask", mask.size(), rows);
+  require_rows(filter_name, "mask", mask.size(), rows);
 }
 
 kept_rows read_mask(call& work, const column& mask) {
@@ -45,7 +45,7 @@ column keep(call& work, const column& values, const kept_rows& kept, const outpu
 }  // namespace
 
 column filter(const context& on, const column& values, const column& mask, const output& out) {
-  call work(on, operation, {{"values", values}, {"mask", mask}});
+  call work(on, filter_name, {{"values", values}, {"mask", mask}});
   check_mask(mask, values.size());
   work.check_output("out", out, values.type(), out ? out->size() : 0);
   if (work.is_reference()) {
@@ -57,7 +57,7 @@ column filter(const context& on, const column& values, const column& mask, const
 }
 
 table filter(const context& on, const table& rows, const column& mask) {
-  call work(on, operation, {{"mask", mask}});
+  call work(on, filter_name, {{"mask", mask}});
   work.add_table("rows", rows);
   check_mask(mask, rows[0].size());
   const kept_rows kept = work.is_reference() ? kept_rows{} : read_mask(work, mask);

@@ -10,24 +10,24 @@ namespace {
 
 using detail::fail;
 
-constexpr std::string_view operation = "group_layout";
+constexpr std::string_view layout_name = "group_layout";
 constexpr std::int64_t most_keys = 64;
 constexpr std::int64_t most_slots = 1024;
 
 void require_at_most(std::string_view what, std::int64_t count, std::int64_t most) {
   if (count > most)
-    fail(error_kind::value, operation, "there are ", count, " ", what, ", but the limit is ", most);
+    fail(error_kind::value, layout_name, "there are ", count, " ", what, ", but the limit is ", most);
 }
 
 bool is_column_width(int width) { return width == 1 || width == 2 || width == 4 || width == 8; }
 
 std::int64_t empty_key(int width) { return std::numeric_limits<std::int64_t>::max() >> (64 - 8 * width); }
 
-std::int64_t pad(std::int64_t bytes) { return detail::checked_sum(operation, bytes, 7) / 8 * 8; }
+std::int64_t pad(std::int64_t bytes) { return detail::checked_sum(layout_name, bytes, 7) / 8 * 8; }
 
 void require_index(std::string_view argument, std::int64_t index, std::int64_t count) {
   if (index < 0 || index >= count) {
-    fail(error_kind::index, operation, argument, " is ", index, ", but there are ", count);
+    fail(error_kind::index, layout_name, argument, " is ", index, ", but there are ", count);
   }
 }
 
@@ -35,8 +35,8 @@ void require_index(std::string_view argument, std::int64_t index, std::int64_t c
 
 group_layout::group_layout(form kind, std::int64_t entries, std::int64_t lanes)
     : kind_(kind), entries_(entries), lanes_(lanes) {
-  detail::require_not_negative(operation, "entries", entries);
-  if (lanes < 1) fail(error_kind::value, operation, "lanes is ", lanes, ", but must be at least 1");
+  detail::require_not_negative(layout_name, "entries", entries);
+  if (lanes < 1) fail(error_kind::value, layout_name, "lanes is ", lanes, ", but must be at least 1");
 }
 
 void group_layout::add_row_words(const std::vector<std::int64_t>& initial_values) {
@@ -45,16 +45,16 @@ void group_layout::add_row_words(const std::vector<std::int64_t>& initial_values
     slots_.push_back({row_bytes_, 8, initial});
     row_bytes_ += 8;
   }
-  size_bytes_ =
-      detail::checked_product(operation, detail::checked_product(operation, entries_, lanes_), row_bytes_);
+  size_bytes_ = detail::checked_product(layout_name, detail::checked_product(layout_name, entries_, lanes_),
+                                        row_bytes_);
 }
 
 group_layout group_layout::row_wise(std::int64_t entries, int key_count, int key_width,
                                     const std::vector<std::int64_t>& initial_values) {
-  detail::require_not_negative(operation, "key_count", key_count);
+  detail::require_not_negative(layout_name, "key_count", key_count);
   require_at_most("keys", key_count, most_keys);
   if (key_width != 4 && key_width != 8)
-    fail(error_kind::value, operation, "key_width is ", key_width, ", not 4 or 8");
+    fail(error_kind::value, layout_name, "key_width is ", key_width, ", not 4 or 8");
   group_layout layout(form::row_wise, entries, 1);
   for (std::int64_t key = 0; key < key_count; ++key) {
     layout.keys_.push_back({key * key_width, key_width, empty_key(key_width)});
@@ -78,25 +78,25 @@ group_layout group_layout::columnar(std::int64_t entries, const std::vector<int>
   require_at_most("slots", std::ssize(slot_widths), most_slots);
   const auto needed = std::ssize(slot_widths) - std::ranges::count(slot_widths, 0);
   if (std::ssize(initial_values) != needed) {
-    fail(error_kind::value, operation, "initial_values has ", initial_values.size(), " values, but ", needed,
-         " slots have a width");
+    fail(error_kind::value, layout_name, "initial_values has ", initial_values.size(), " values, but ",
+         needed, " slots have a width");
   }
   group_layout layout(form::columnar, entries, 1);
   std::int64_t& end = layout.size_bytes_;
   const auto append = [&](std::vector<field>& fields, int width, std::int64_t initial) {
     fields.push_back({end, width, initial});
-    end = detail::checked_sum(operation, end, detail::checked_product(operation, entries, width));
+    end = detail::checked_sum(layout_name, end, detail::checked_product(layout_name, entries, width));
   };
   for (const int width : key_widths) {
     if (!is_column_width(width))
-      fail(error_kind::value, operation, "key_widths has ", width, ", not 1, 2, 4 or 8");
+      fail(error_kind::value, layout_name, "key_widths has ", width, ", not 1, 2, 4 or 8");
     append(layout.keys_, width, empty_key(width));
     end = pad(end);
   }
   auto initial = initial_values.begin();
   for (const int width : slot_widths) {
     if (width != 0 && !is_column_width(width)) {
-      fail(error_kind::value, operation, "slot_widths has ", width, ", not 0, 1, 2, 4 or 8");
+      fail(error_kind::value, layout_name, "slot_widths has ", width, ", not 0, 1, 2, 4 or 8");
     }
     if (padded) end = pad(end);
     append(layout.slots_, width, width == 0 ? 0 : *initial++);

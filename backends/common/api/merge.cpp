@@ -16,7 +16,7 @@ i64 check_keys(const call& work, const column& left, const column& right) {
   return checked_sum("merge", left.size(), right.size());
 }
 
-bool has_nulls(const column_view& left, const column_view& right) {
+bool either_has_nulls(const column_view& left, const column_view& right) {
   return left.validity.is_present() || right.validity.is_present();
 }
 
@@ -27,7 +27,7 @@ merge_request load_keys(call& work, const column& left, const column& right, ord
 
 column start_keys(call& work, merge_request& job, const data_type& type, const output& out) {
   const column keys =
-      work.start_result(type, job.left.size + job.right.size, has_nulls(job.left, job.right), out);
+      work.start_result(type, job.left.size + job.right.size, either_has_nulls(job.left, job.right), out);
   job.out = first_row(keys);
   job.out_validity = validity_words(keys);
   return keys;
@@ -82,7 +82,7 @@ keyed_columns merge_pairs(const context& on, const column& left, const column& l
   merge_request job = load_keys(work, left, right, order);
   const column_view sides[] = {work.plain(left_values), work.plain(right_values)};
   const column keys = start_keys(work, job, left.type(), out_keys);
-  const column values = work.start_result(type, size, has_nulls(sides[0], sides[1]), out_values);
+  const column values = work.start_result(type, size, either_has_nulls(sides[0], sides[1]), out_values);
   job.values = {sides[0],         sides[1],          type.row_bytes(),
                 is_boolean(type), first_row(values), validity_words(values)};
   work.device()->run(job);

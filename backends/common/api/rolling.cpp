@@ -9,14 +9,15 @@ using namespace detail;
 
 namespace {
 
-constexpr std::string_view operation = "rolling";
+constexpr std::string_view rolling_name = "rolling";
 
 void check_bound(call& work, std::string_view name, const window_bound& bound, i64 size) {
-  if (std::holds_alternative<std::monostate>(bound)) fail(error_kind::value, operation, name, " is missing");
+  if (std::holds_alternative<std::monostate>(bound))
+    fail(error_kind::value, rolling_name, name, " is missing");
   if (const auto* per_row = std::get_if<column>(&bound)) {
     work.add_input({name, *per_row});
     work.require_integers(name, *per_row);
-    require_rows(operation, name, per_row->size(), size);
+    require_rows(rolling_name, name, per_row->size(), size);
   }
 }
 
@@ -25,7 +26,7 @@ integer_column load_bound(call& work, std::string_view name, const window_bound&
   if (per_row == nullptr) return {.first = std::get<std::int64_t>(bound)};
   const integer_column rows = work.integers(*per_row);
   work.require_no_null(rows.rows, [name](const fault& found) {
-    fail(error_kind::value, operation, name, " is null at row ", found.row());
+    fail(error_kind::value, rolling_name, name, " is null at row ", found.row());
   });
   return rows;
 }
@@ -40,11 +41,11 @@ bool can_be_null(const column_view& rows, const window_frame& frame) {
 
 column rolling(const context& on, const column& values, agg aggregate, const window& frame,
                const output& out) {
-  call work(on, operation, {{"values", values}});
-  const data_type type = running_result_type(operation, aggregate, values.type());
+  call work(on, rolling_name, {{"values", values}});
+  const data_type type = running_result_type(rolling_name, aggregate, values.type());
   check_bound(work, "preceding", frame.preceding, values.size());
   check_bound(work, "following", frame.following, values.size());
-  require_not_negative(operation, "min_periods", frame.min_periods);
+  require_not_negative(rolling_name, "min_periods", frame.min_periods);
   work.check_output("out", out, type, values.size());
   if (work.is_reference()) return work.finish(reference::rolling(values, aggregate, frame), out);
 

@@ -1,0 +1,6 @@
+#include "colwarp/typed/cpu.hpp"
+
+using tested_executor = colwarp::cpu::executor;
+constexpr const char* tested_backend = "cpu";
+
+#include "tests/typed/suite.hpp"

@@ -1,0 +1,7 @@
+// The typed API against plain loops. A source file names `tested_executor` and `tested_backend`, and includes
+// this.
+#pragma once
+
+#include "tests/typed/aggregator_tests.hpp"
+#include "tests/typed/kernel_tests.hpp"
+#include "tests/typed/record_tests.hpp"
