@@ -43,7 +43,9 @@ window window_in(const json& args, const json& input) {
   if (!args.contains("range"))
     return {args.at("preceding").get<int64_t>(), args.at("following").get<int64_t>(), min_periods};
   EXPECT_EQ(args.at("closed"), "right");
-  return {.preceding = args.at("range").get<int64_t>(), .min_periods = min_periods, .on = column_from(type_id::int64, input.at("times"))};
+  return {.preceding = args.at("range").get<int64_t>(),
+          .min_periods = min_periods,
+          .on = column_from(type_id::int64, input.at("times"))};
 }
 
 std::vector<column> batches_in(const data_type& type, const json& input) {
@@ -74,8 +76,7 @@ class Cases : public backend_test {
     int count = 0;
     for (const json& each : cases_) {
       const json& args = each.at("args");
-      if (each.at("op") != operation || args.value("large", false) != large)
-        continue;
+      if (each.at("op") != operation || args.value("large", false) != large) continue;
       SCOPED_TRACE(text(each.at("id"), ": ", each.at("why")));
       check(args, each.at("input"), each.at("expect"));
       ++count;

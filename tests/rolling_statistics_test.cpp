@@ -8,8 +8,6 @@
 namespace colwarp::test {
 namespace {
 
-const int64_t tile = rolling_tile(sizeof(double));
-
 // Where the kernels change their ways.
 constexpr int64_t short_quantile_window = 32;
 constexpr int64_t medium_quantile_window = 64;
@@ -50,18 +48,20 @@ COLWARP_TEST_ON_KERNELS(LongStatistics);
 TEST_P(Statistics, OfEveryType) {
   for (const agg aggregate : statistics) {
     for (const data_type& type : input_types(aggregate)) {
-      ASSERT_TRUE(agrees(any_values(aggregate, type, random.between(1, tile + 300)), aggregate,
+      ASSERT_TRUE(agrees(any_values(aggregate, type, random.between(1, rolling_edge + 300)), aggregate,
                          any_window(random.pick({1, 2, 3, 12}))));
       const column reaches = make({random.pick(integer_types()), 200, spread::whole});
-      ASSERT_TRUE(agrees(any_values(aggregate, type, 200), aggregate, random.one_in(2) ? any_window(90) : window{reaches}));
+      ASSERT_TRUE(agrees(any_values(aggregate, type, 200), aggregate,
+                         random.one_in(2) ? any_window(90) : window{reaches}));
     }
   }
 }
 
 TEST_P(Statistics, AShortWindowFarFromItsRow) {
   for (const agg aggregate : statistics) {
-    const int64_t shift = random.pick({-2 * tile, -tile - 1, tile, 2 * tile + 5});
-    ASSERT_TRUE(agrees(any_values(aggregate, 3 * tile), aggregate, {7 - shift, shift}));
+    const int64_t shift =
+        random.pick({-2 * rolling_edge, -rolling_edge - 1, rolling_edge, 2 * rolling_edge + 5});
+    ASSERT_TRUE(agrees(any_values(aggregate, 3 * rolling_edge), aggregate, {7 - shift, shift}));
   }
 }
 
@@ -69,8 +69,9 @@ TEST_P(LongStatistics, AroundEachTile) {
   for (const int64_t length : lengths_around_tiles()) {
     const agg pick = random.pick({agg::first, agg::last, agg::argmin, agg::argmax});
     for (const agg aggregate : {pick, agg::var, random.pick({agg::cov, agg::corr})}) {
-      const recipe made{random.pick({type_id::int32, type_id::float64}), 2 * length + random.between(1, tile),
-                        spread::uniform, random.pick({nulls::no_bitmap, nulls::sparse, nulls::runs})};
+      const recipe made{random.pick({type_id::int32, type_id::float64}),
+                        2 * length + random.between(1, rolling_edge), spread::uniform,
+                        random.pick({nulls::no_bitmap, nulls::sparse, nulls::runs})};
       ASSERT_TRUE(agrees_at_some_rows(any_aggregation(made, aggregate), any_window(length)));
     }
   }
@@ -90,39 +91,41 @@ TEST_P(Statistics, ASmallSpreadOnAHighLevel) {
 }
 
 TEST_P(Statistics, ASmallSpreadBetweenSpikesAndSteps) {
-  const int64_t size = tile + 500;
+  const int64_t size = rolling_edge + 500;
   number level = 1e9;
   const column values = tabulated(type_id::float64, size, [&]() -> number {
     if (random.one_in(400)) level = random.pick({-1e12, 0.0, 1e6});
     return random.one_in(300) ? random.pick({4.1e35, -1e18, inf, nan}) : level + random.fraction();
   });
   for (const int64_t length : {3, 100}) {
-    for (const window& frame : every_kind_of_window(length, size)) ASSERT_TRUE(agrees({values, agg::var}, frame));
+    for (const window& frame : every_kind_of_window(length, size))
+      ASSERT_TRUE(agrees({values, agg::var}, frame));
   }
 }
 
 // A member that is far from all the others is the worst one to take differences from.
 TEST_P(LongStatistics, AnOutlierInALongVariance) {
   for (const int64_t length : {long_variance_window - 1, long_variance_window, long_variance_window + 1}) {
-    const int64_t size = length + 3 * tile;
+    const int64_t size = length + 3 * rolling_edge;
     std::vector<cell> values = cells_of(noise(type_id::float64, size, 1e9, 1e-3));
-    for (const int64_t row : {int64_t{0}, tile, size - 1}) values[static_cast<std::size_t>(row)] = 1e9 + 77.7;
+    for (const int64_t row : {int64_t{0}, rolling_edge, size - 1})
+      values[static_cast<std::size_t>(row)] = 1e9 + 77.7;
     ASSERT_TRUE(agrees_at_some_rows({column_of(type_id::float64, values), agg::var}, {length}));
   }
 }
 
 TEST_P(LongStatistics, EqualValuesHaveNoSpreadAtAll) {
-  for (const int64_t length : {int64_t{3}, int64_t{250}, tile + 1, long_variance_window + 1}) {
-    const int64_t last_spike = random.between(3, tile);
+  for (const int64_t length : {int64_t{3}, int64_t{250}, rolling_edge + 1, long_variance_window + 1}) {
+    const int64_t last_spike = random.between(3, rolling_edge);
     const int64_t clean = last_spike + length;
-    std::vector<cell> values(static_cast<std::size_t>(clean + tile), 1e9 + 0.1);
+    std::vector<cell> values(static_cast<std::size_t>(clean + rolling_edge), 1e9 + 0.1);
     std::ranges::copy(std::vector<cell>{nan, -inf, 0.3, 4.1e35}, values.begin() + last_spike - 3);
     const column placed = place(column_of(type_id::float64, values));
     for (const window& frame : every_kind_of_window(length, placed.size())) {
       const agg aggregate = random.pick({agg::var, agg::std});
       const column result = rolling(on, placed, aggregate, frame).to_host();
       EXPECT_GT(cell_at(result, clean - 1), 0);
-      EXPECT_TRUE(same(result.slice(clean, tile), column::zeros(type_id::float64, tile)))
+      EXPECT_TRUE(same(result.slice(clean, rolling_edge), column::zeros(type_id::float64, rolling_edge)))
           << name_of(aggregate) << " with " << shown(frame);
     }
   }
@@ -161,7 +164,8 @@ TEST_P(LongStatistics, QuantilesOfLongWindows) {
 class WindowScratch : public window_test {
  protected:
   // Inputs that outgrow the fixed 64 MiB would be slow, so this bounds the growth from one size to the next.
-  AssertionResult grows_by_at_most(int64_t bytes_per_row, agg aggregate, const std::function<window(int64_t rows)>& frame_for) {
+  AssertionResult grows_by_at_most(int64_t bytes_per_row, agg aggregate,
+                                   const std::function<window(int64_t rows)>& frame_for) {
     const auto scratch_for = [&](int64_t rows) {
       const window frame = frame_for(rows);
       on.wait();
@@ -189,9 +193,8 @@ TEST_P(WindowScratch, Quantiles) {
   const column keys = on.upload(make({type_id::int64, size, spread::whole}));
   for (const window_bound& length : std::vector<window_bound>{31, 10'001, unbounded})
     EXPECT_TRUE(grows_by_at_most(48, agg::median, [&](int64_t) { return window{length}; }));
-  EXPECT_TRUE(grows_by_at_most(48, agg::median, [&](int64_t rows) {
-    return window{.preceding = 1000, .on = times.slice(0, rows)};
-  }));
+  EXPECT_TRUE(grows_by_at_most(
+      48, agg::median, [&](int64_t rows) { return window{.preceding = 1000, .on = times.slice(0, rows)}; }));
   EXPECT_TRUE(grows_by_at_most(48, agg::median, [&](int64_t rows) {
     return window{.preceding = 1000, .on = times.slice(0, rows), .by = {keys.slice(0, rows)}};
   }));

@@ -8,8 +8,6 @@ namespace {
 
 using std::chrono::nanoseconds;
 
-const int64_t tile = rolling_tile(sizeof(double));
-
 struct clock_type {
   data_type type;
   int64_t tick;  // in nanoseconds
@@ -38,9 +36,8 @@ class Windows : public window_test {
   // In one group, about one row for each unit, so with both ties and gaps.
   column dense_times(const groups& grouped, const data_type& type, int64_t range) {
     const int64_t start = random.between(-range, 0);
-    return ascending_within(grouped, tabulated(type, std::ssize(grouped.of_row), [&] {
-                              return start + random.between(0, range);
-                            }));
+    return ascending_within(grouped, tabulated(type, std::ssize(grouped.of_row),
+                                               [&] { return start + random.between(0, range); }));
   }
 
   window over(const column& times, window frame) {
@@ -57,7 +54,8 @@ class Windows : public window_test {
     frame.center = random.one_in(3);
     if (frame.center) std::tie(frame.preceding, frame.following) = std::pair(length, int64_t{0});
     for (window_bound* bound : {&frame.preceding, &frame.following}) {
-      if (random.one_in(4)) *bound = tabulated(type_id::int32, size, [&] { return random.between(-2, length); });
+      if (random.one_in(4))
+        *bound = tabulated(type_id::int32, size, [&] { return random.between(-2, length); });
       if (frame.center) break;
     }
     return random.one_in(2) ? frame : over(dense_times(grouped, type_id::int64, size / 2), frame);
@@ -102,8 +100,8 @@ TEST_P(Windows, PerRowBoundsOverTimes) {
   for (const data_type& type : on_types()) {
     const column times = sorted(make({type, 300, spread::whole}));
     const bool has_unit = type.id() == type_id::timestamp || type.id() == type_id::duration;
-    const column preceding =
-        make({has_unit ? data_type::duration(type.unit()) : random.pick(integer_types()), 300, spread::whole});
+    const column preceding = make(
+        {has_unit ? data_type::duration(type.unit()) : random.pick(integer_types()), 300, spread::whole});
     const column following = make({random.pick(integer_types()), 300, spread::ties});
     ASSERT_TRUE(finds_the_rows(300, over(times, {preceding, following})));
     ASSERT_TRUE(finds_the_rows(300, over(times, {.preceding = preceding, .center = true})));
@@ -121,12 +119,21 @@ TEST_P(Windows, TimesAndBoundsAtTheLimitsOfTheirTypes) {
       values.push_back(middle + random.pick<number>({-half, 1 - half, -1, 0, 1, half - 2, half - 1}));
     return column_of(type, values);
   };
-  for (const data_type& type : {data_type(type_id::int8), data_type(type_id::uint32), data_type(type_id::int64),
-                                data_type(type_id::uint64), data_type(type_id::date32),
-                                data_type(type_id::timestamp), data_type::timestamp(time_unit::second)}) {
+  for (const data_type& type :
+       {data_type(type_id::int8), data_type(type_id::uint32), data_type(type_id::int64),
+        data_type(type_id::uint64), data_type(type_id::date32), data_type(type_id::timestamp),
+        data_type::timestamp(time_unit::second)}) {
     const column times = sorted(extremes(type));
-    std::vector<window_bound> bounds = {int64_min, int64_min + 1, -1, 0, 1, int64_max - 1, int64_max, unbounded,
-                                        extremes(type_id::int64), extremes(type_id::uint64)};
+    std::vector<window_bound> bounds = {int64_min,
+                                        int64_min + 1,
+                                        -1,
+                                        0,
+                                        1,
+                                        int64_max - 1,
+                                        int64_max,
+                                        unbounded,
+                                        extremes(type_id::int64),
+                                        extremes(type_id::uint64)};
     if (!type.is_integer()) bounds.insert(bounds.end(), {nanoseconds::min(), nanoseconds::max()});
     for (const window_bound& bound : bounds) {
       ASSERT_TRUE(finds_the_rows(40, over(times, {bound, random.pick(bounds)})));
@@ -137,8 +144,9 @@ TEST_P(Windows, TimesAndBoundsAtTheLimitsOfTheirTypes) {
 }
 
 TEST_P(Windows, CentredOnEveryWidth) {
-  for (const window_bound& width : std::vector<window_bound>{int64_min, -3, -1, 0, 1, 2, 3, 4, 7, 64, 199, 200, 399,
-                                                             int64_max, unbounded, make({type_id::int8, 200})}) {
+  for (const window_bound& width :
+       std::vector<window_bound>{int64_min, -3, -1, 0, 1, 2, 3, 4, 7, 64, 199, 200, 399, int64_max, unbounded,
+                                 make({type_id::int8, 200})}) {
     for (const grouping layout : {grouping::none, grouping::interleaved}) {
       const table by = any_groups(layout, 200, 50).by;
       ASSERT_TRUE(finds_the_rows(200, {.preceding = width, .by = by, .center = true}));
@@ -149,7 +157,8 @@ TEST_P(Windows, CentredOnEveryWidth) {
 TEST_P(Windows, EveryAggregateInEveryGrouping) {
   for (const agg aggregate : rolling_aggregates) {
     for (const grouping layout : all_groupings) {
-      const int64_t size = random.one_in(4) ? random.between(tile, 2 * tile) : random.between(1, 500);
+      const int64_t size =
+          random.one_in(4) ? random.between(rolling_edge, 2 * rolling_edge) : random.between(1, 500);
       const groups grouped = any_groups(layout, size, random.pick({3, 40, 700}));
       ASSERT_TRUE(agrees(any_values(aggregate, size), aggregate, any_frame(grouped, random.pick({1, 4, 25}))))
           << ", " << shown(layout);
@@ -169,7 +178,7 @@ TEST_P(Windows, EveryAggregateToTheEdgesOfItsGroup) {
 }
 
 TEST_P(Windows, EdgeSizes) {
-  for (const int64_t size : edge_sizes({tile})) {
+  for (const int64_t size : edge_sizes({rolling_edge})) {
     for (const grouping layout : {grouping::none, grouping::contiguous, grouping::interleaved}) {
       const agg aggregate = random.pick(rolling_aggregates);
       ASSERT_TRUE(agrees(any_values(aggregate, size), aggregate, any_frame(any_groups(layout, size, 30), 5)))
@@ -180,39 +189,46 @@ TEST_P(Windows, EdgeSizes) {
 
 TEST_P(Windows, KeysOfEveryTypeWithNullsAndNaNs) {
   for (const data_type& type : ordered_types()) {
-    const auto keys = [&](spread values) { return make({type, 200, values, random.pick(all_null_patterns)}); };
+    const auto keys = [&](spread values) {
+      return make({type, 200, values, random.pick(all_null_patterns)});
+    };
     // Sorting makes groups contiguous, and leaves zeros of both signs, and NaNs of any bits, mixed in theirs.
-    for (const table& by : {table{keys(spread::ties)}, table{sorted(keys(spread::ties), {.descending = true})},
-                            table{keys(spread::special)}, table{sorted(keys(spread::special))},
-                            table{keys(spread::ties), make({type_id::boolean, 200}), keys(spread::ties)}}) {
+    for (const table& by :
+         {table{keys(spread::ties)}, table{sorted(keys(spread::ties), {.descending = true})},
+          table{keys(spread::special)}, table{sorted(keys(spread::special))},
+          table{keys(spread::ties), make({type_id::boolean, 200}), keys(spread::ties)}}) {
       ASSERT_TRUE(finds_the_rows(200, {.preceding = 3, .following = 1, .nan_as_null = true, .by = by}));
     }
   }
 }
 
 TEST_P(LongTimeWindows, InGroupsOfManyTiles) {
-  const int64_t size = 12 * tile + 5;
-  for (const grouping layout : {grouping::none, grouping::contiguous, grouping::rejoined, grouping::interleaved}) {
-    const groups grouped = any_groups(layout, size, 3 * tile);
+  const int64_t size = 12 * rolling_edge + 5;
+  for (const grouping layout :
+       {grouping::none, grouping::contiguous, grouping::rejoined, grouping::interleaved}) {
+    const groups grouped = any_groups(layout, size, 3 * rolling_edge);
     const column times = dense_times(grouped, type_id::timestamp, size);
-    ASSERT_TRUE(finds_the_rows(size, over(times, {.preceding = 60, .by = grouped.by}))) << ", " << shown(layout);
+    ASSERT_TRUE(finds_the_rows(size, over(times, {.preceding = 60, .by = grouped.by})))
+        << ", " << shown(layout);
     ASSERT_TRUE(finds_the_rows(size, {.preceding = 250, .by = grouped.by})) << ", " << shown(layout);
     for (const window& frame :
-         {window{.preceding = 2 * tile, .by = grouped.by}, window{.preceding = unbounded, .by = grouped.by},
-          over(times, {.preceding = 5 * tile, .following = tile, .by = grouped.by})}) {
+         {window{.preceding = 2 * rolling_edge, .by = grouped.by},
+          window{.preceding = unbounded, .by = grouped.by},
+          over(times, {.preceding = 5 * rolling_edge, .following = rolling_edge, .by = grouped.by})}) {
       const agg aggregate = random.pick(rolling_aggregates);
-      const recipe made{type_id::float64, size, spread::uniform, random.pick({nulls::no_bitmap, nulls::runs})};
+      const recipe made{type_id::float64, size, spread::uniform,
+                        random.pick({nulls::no_bitmap, nulls::runs})};
       ASSERT_TRUE(agrees_at_some_rows(any_aggregation(made, aggregate), frame)) << ", " << shown(layout);
     }
   }
 }
 
 TEST_P(LongTimeWindows, BurstsOfEqualTimesAndLongSilences) {
-  const int64_t size = 6 * tile;
+  const int64_t size = 6 * rolling_edge;
   int64_t now = 0;
   int64_t row = 0;
   const column times = tabulated(type_id::int64, size, [&] {
-    const bool is_in_burst = ++row > 2 * tile - 9 && row < 3 * tile + 9;
+    const bool is_in_burst = ++row > 2 * rolling_edge - 9 && row < 3 * rolling_edge + 9;
     return now += is_in_burst ? 0 : random.one_in(500) ? int64_t{1} << 40 : random.between(0, 3);
   });
   for (const int64_t span : {0, 300}) ASSERT_TRUE(finds_the_rows(size, over(times, {span})));
@@ -237,13 +253,15 @@ TEST_P(Windows, SeveralAggregatesInOneCall) {
 
 TEST_P(Windows, WritesToOut) {
   for (const grouping layout : {grouping::none, grouping::contiguous, grouping::interleaved}) {
-    for (const auto& [type, aggregate] : {std::pair(type_id::boolean, agg::first), {type_id::int16, agg::last},
-                                          {type_id::int8, agg::argmin}, {type_id::float32, agg::median}}) {
+    for (const auto& [type, aggregate] : {std::pair(type_id::boolean, agg::first),
+                                          {type_id::int16, agg::last},
+                                          {type_id::int8, agg::argmin},
+                                          {type_id::float32, agg::median}}) {
       const aggregation wanted{make({type, 130, spread::uniform, nulls::half}), aggregate};
       const window frame = any_frame(any_groups(layout, 130, 30), 4);
-      ASSERT_TRUE(writes_to_any_output(rolling(oracle, wanted, frame), [&](const column& out) {
-        return rolling(on, wanted, frame, out);
-      })) << shown(wanted) << " with " << shown(frame);
+      ASSERT_TRUE(writes_to_any_output(rolling(oracle, wanted, frame),
+                                       [&](const column& out) { return rolling(on, wanted, frame, out); }))
+          << shown(wanted) << " with " << shown(frame);
     }
   }
 }
@@ -251,7 +269,7 @@ TEST_P(Windows, WritesToOut) {
 TEST_P(Windows, LeadAndLagOfEveryType) {
   for (const data_type& type : input_types(agg::count)) {
     for (const grouping layout : {grouping::none, random.pick(all_groupings), random.pick(all_groupings)}) {
-      const int64_t size = random.pick(edge_sizes({tile}));
+      const int64_t size = random.pick(edge_sizes({rolling_edge}));
       const column values = make_any(type, size);
       const table by = any_groups(layout, size, 20).by;
       const int64_t rows = random.pick<int64_t>({-9, -1, 0, 1, 1, 2, 33, size - 1, size});

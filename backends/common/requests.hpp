@@ -10,12 +10,15 @@
 #include "colwarp/ordering.hpp"
 #include "kernels/filter/plan.hpp"
 #include "kernels/merge/carry.hpp"
+#include "kernels/quantile/rule.hpp"
 #include "kernels/reduce/aggregators.hpp"
 #include "kernels/reduce/kernels.hpp"
 #include "kernels/rolling/frame.hpp"
 #include "kernels/rows/scatter_plan.hpp"
+#include "kernels/scan/weighted_mean.hpp"
 #include "kernels/sort/radix_plan.hpp"
 #include "kernels/table/asof.hpp"
+#include "kernels/window/bounds.hpp"
 
 namespace colwarp::detail {
 
@@ -54,14 +57,57 @@ struct reduce_request {
   span<const batch> batches = {};
 };
 
+// A window_output whose type follows from the request.
+struct any_window_output {
+  void* values = nullptr;
+  u32* validity = nullptr;
+  fault* overflow = nullptr;
+  row_numbers input_rows = {};
+
+  template <class Result>
+  window_output<Result> as() const {
+    return {static_cast<Result*>(values), validity, overflow, input_rows};
+  }
+};
+
+inline number_column numbers_in(const column_view& rows, number_format format) {
+  return {{rows, format.bytes}, format};
+}
+
+// For first to argmax the result is the chosen row.
 struct rolling_request {
-  agg aggregate;
-  number_format format;
-  column_view rows;
+  reduction how;
+  i64 ddof = 0;
+  column_view rows = {};
+  std::optional<number_column> other = {};
   window_frame frame;
-  void* out;
+  any_window_output out = {};
+};
+
+struct quantile_request {
+  quantile_rule rule;
+  window_frame frame;
+  row_range reach;
+  window_output<double> out;
+};
+
+struct ewm_request {
+  weighted_mean fold;
+  window_frame so_far;
+  bitmap group_starts;
+  double* out;
   u32* out_validity;
-  fault* overflow;
+};
+
+struct split_groups_request {
+  key_table keys;
+  i64 size;
+  u32* is_split;
+};
+
+struct window_bounds_request {
+  find_window_bounds search;
+  bitmap group_starts;
 };
 
 struct merge_request {
@@ -125,10 +171,8 @@ struct segments_request {
   i64 ddof;
   column_view rows;
   integer_column offsets;
-  void* out;
-  u32* out_validity;
+  any_window_output out;
   fault* bad_offset;
-  fault* overflow;
 };
 
 // Waits, and fills in `kept`.
@@ -172,10 +216,12 @@ struct each_bit {
 };
 
 using request =
-    std::variant<reduce_request, rolling_request, merge_request, search_request, group_buffer_request,
-                 gather_job, copy_bitmap_request, sort_request, scan_request, segments_request,
-                 count_kept_request, filter_request, scatter_request, merge_tables_request, each<find_null>,
-                 each<unpack_bit>, each<pack_word>, each<search_table>, each<find_disorder<table_rows_less>>,
+    std::variant<reduce_request, rolling_request, quantile_request, ewm_request, split_groups_request,
+                 window_bounds_request, merge_request, search_request, group_buffer_request, gather_job,
+                 copy_bitmap_request, sort_request, scan_request, segments_request, count_kept_request,
+                 filter_request, scatter_request, merge_tables_request, each<find_null>, each<unpack_bit>,
+                 each<pack_word>, each<search_table>, each<find_disorder<table_rows_less>>,
+                 each<intersect_word>, each<invert_order>, each<renumber_row>, each_bit<mark_group_start>,
                  each_bit<gather_bit>, each_bit<mark_numbers>, each_bit<choose_match>>;
 
 }  // namespace colwarp::detail

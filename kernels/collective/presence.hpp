@@ -40,7 +40,8 @@ class presence {
     for (int i = block.thread(); i < word_count; i += B::threads) {
       const i64 row = row_of(i * 32);
       const i64 missing = max(-row, i64{0});
-      words_[i] = missing >= 32 ? 0 : static_cast<u32>(rows.validity.word(row + missing, rows.size) << missing);
+      words_[i] =
+          missing >= 32 ? 0 : static_cast<u32>(rows.validity.word(row + missing, rows.size) << missing);
     }
   }
 

@@ -18,7 +18,8 @@ void fill_wavelet_matrix(E& device, const wavelet_matrix& matrix, row_numbers so
     const row_numbers from = ranks[bit % 2];
     launch_over(device, split_level<false>{matrix, bit, from, {}, marks.data()}, size);
     fill_bit_counts(device, size, {reinterpret_cast<const u8*>(marks.data())}, {}, matrix.level(bit));
-    if (bit != 0) launch_over(device, split_level<true>{matrix, bit, from, ranks[(bit + 1) % 2], nullptr}, size);
+    if (bit != 0)
+      launch_over(device, split_level<true>{matrix, bit, from, ranks[(bit + 1) % 2], nullptr}, size);
   }
 }
 

@@ -1,7 +1,7 @@
 // Quantiles of windows that fit in the bits of a word.
 //
-// Each value is compared once with its neighbours on either side, and keeps the answers as bits. A window then
-// runs quickselect on bit sets: a value's rank in it is a count of ones.
+// Each value is compared once with its neighbours on either side, and keeps the answers as bits. A window
+// then runs quickselect on bit sets: a value's rank in it is a count of ones.
 #pragma once
 
 #include "kernels/collective/presence.hpp"

@@ -1,7 +1,7 @@
 // The k-th smallest value of any range of rows, in one step for each bit of the column's length.
 //
-// A wavelet matrix holds the rows' ranks a bit to a level, the highest first. After each level the rows with a
-// 0 move in front of those with a 1, in their order, so a range stays a range on either side.
+// A wavelet matrix holds the rows' ranks a bit to a level, the highest first. After each level the rows with
+// a 0 move in front of those with a 1, in their order, so a range stays a range on either side.
 #pragma once
 
 #include "kernels/quantile/rule.hpp"
@@ -80,7 +80,8 @@ struct quantile_of_window {
   row_numbers sorted_rows;
 
   template <block B>
-  COLWARP_DEVICE double operator()(B block, const window_output<double>&, i64, row_range window, i64 count) const {
+  COLWARP_DEVICE double operator()(B block, const window_output<double>&, i64, row_range window,
+                                   i64 count) const {
     return rule(count, [&](i64 k) { return sorted_rows[matrix.select(block, window, k)]; });
   }
 };

@@ -80,13 +80,14 @@ struct slide_windows {
     block.sync();
 
     uninitialized<state, B::items> suffixes;
-    suffix_sweep.scan(tile.suffix_totals, [&](int i, const state&, const state& suffix) { suffixes[i] = suffix; });
+    suffix_sweep.scan(tile.suffix_totals,
+                      [&](int i, const state&, const state& suffix) { suffixes[i] = suffix; });
     prefix_sweep.scan(tile.prefix_totals, [&](int i, const state& prefix, const state&) {
       const bool is_valid = count >= min_periods && first + i < size;
       if (out.validity != nullptr) tile.is_valid[first + i] = is_valid;
-      tile.results[first + i] =
-          is_valid ? out.finish_checked(block, first_row + first + i, fold, fold.combine(suffixes[i], prefix), count)
-                   : result{};
+      tile.results[first + i] = is_valid ? out.finish_checked(block, first_row + first + i, fold,
+                                                              fold.combine(suffixes[i], prefix), count)
+                                         : result{};
       count += int{entering.present[i]} - int{leaving.present[i]};
     });
     block.sync();
@@ -118,11 +119,13 @@ struct slide_windows {
       const i64 begin = clamp(row, i64{0}, rows.size);
       const i64 end = clamp(row + count, i64{0}, rows.size);
       if (begin < end)
-        block.stage(tile.values + item + (begin - row), rows.data<T>() + begin, static_cast<int>(end - begin));
+        block.stage(tile.values + item + (begin - row), rows.data<T>() + begin,
+                    static_cast<int>(end - begin));
     };
     stage_rows(0, start, B::tile);
     stage_rows(B::tile, start + B::tile + gap, segment);
-    const bool is_full = start >= 0 && start + B::tile + gap + segment <= rows.size && !rows.validity.is_present();
+    const bool is_full =
+        start >= 0 && start + B::tile + gap + segment <= rows.size && !rows.validity.is_present();
     if (!is_full) tile.present.build(block, rows, [&](int i) { return start + i + (i < B::tile ? 0 : gap); });
     block.sync_staged();
     return is_full;
@@ -141,7 +144,8 @@ struct slide_windows {
   }
 
   template <block B>
-  COLWARP_DEVICE static void store(B block, const shared<B>& tile, int size, const window_output<result>& to) {
+  COLWARP_DEVICE static void store(B block, const shared<B>& tile, int size,
+                                   const window_output<result>& to) {
     COLWARP_UNROLL
     for (int step = 0; step < B::tile; step += B::threads) {
       const int i = step + block.thread();

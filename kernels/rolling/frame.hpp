@@ -33,8 +33,8 @@ struct window_frame {
 template <class Result>
 struct window_output {
   Result* values;
-  u32* validity;    // none where no result can be null
-  fault* overflow;  // for aggregators that have `overflows_result`
+  u32* validity;                // none where no result can be null
+  fault* overflow;              // for aggregators that have `overflows_result`
   row_numbers input_rows = {};  // for its message, where the rows have been rearranged
 
   // `row` is a multiple of 64.

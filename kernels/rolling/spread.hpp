@@ -30,7 +30,8 @@ struct short_window_spread {
     return {a.count + b.count, pivot, a.sum + moved, a.squares + b.squares + shift * (b.sum + moved)};
   }
   COLWARP_DEVICE double finish(const state& all) const {
-    const double variance = max((all.count * all.squares - all.sum * all.sum) / (all.count * (all.count - ddof)), 0.0);
+    const double variance =
+        max((all.count * all.squares - all.sum * all.sum) / (all.count * (all.count - ddof)), 0.0);
     return is_root ? __builtin_sqrt(variance) : variance;
   }
 };
@@ -54,7 +55,8 @@ struct joint_spread {
     if (a.x.count == 0) return b;
     if (b.x.count == 0) return a;
     const double weight = a.x.count * (b.x.count / (a.x.count + b.x.count));
-    return {a.x + b.x, a.y + b.y, a.products + b.products + a.x.distance_to(b.x) * a.y.distance_to(b.y) * weight};
+    return {a.x + b.x, a.y + b.y,
+            a.products + b.products + a.x.distance_to(b.x) * a.y.distance_to(b.y) * weight};
   }
   COLWARP_DEVICE double finish(const state& all, i64 count) const {
     if (!is_correlation) return all.products / static_cast<double>(count - ddof);

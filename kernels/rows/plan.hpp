@@ -29,7 +29,8 @@ void gather_rows(E& device, const gather_job& job) {
   const integer_column& indices = job.choice.indices;
   const bool is_consecutive = indices.rows.values == nullptr && (indices.step == 1 || rows == 1);
   const bool is_packed = rows == 1 || (job.source.stride == job.row_bytes && job.out_stride == job.row_bytes);
-  if (is_consecutive && is_packed && !job.source.validity.is_present()) {
+  const bool is_inside = indices.first >= 0 && indices.first + rows <= job.source.size;
+  if (is_consecutive && is_inside && is_packed && !job.source.validity.is_present()) {
     return device.copy(job.out, job.source.first + indices.first * job.source.stride, rows * job.row_bytes);
   }
 

@@ -30,8 +30,8 @@ struct restarting {
 };
 
 // Items are odd, which spares bank conflicts.
-constexpr launch_shape scan_shape(u64 item_bytes) {
-  if (item_bytes <= 8) return {.threads = 256, .items = 23, .min_resident = 4};
+constexpr launch_shape scan_shape(u64 item_bytes, u64 state_bytes) {
+  if (item_bytes <= 8) return {.threads = 256, .items = 23, .min_resident = state_bytes <= 16 ? 4 : 1};
   if (item_bytes <= 56) return {.threads = 256, .items = item_bytes <= 24 ? 7 : 3};
   return {.threads = item_bytes <= 320 ? 128 : 64, .items = 1};
 }
@@ -54,7 +54,7 @@ struct scan_tiles {
     T value;
     result scanned;
   };
-  static constexpr launch_shape shape = scan_shape(sizeof(cell));
+  static constexpr launch_shape shape = scan_shape(sizeof(cell), sizeof(state_of<A>));
 
   template <block B>
   struct shared {

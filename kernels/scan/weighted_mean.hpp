@@ -38,8 +38,13 @@ struct weighted_mean {
     const double scale = adjusts ? 1 : 1 / (b.lead + alpha);
     const double keep = b.lead * scale * b.kept;
     const double take = (adjusts ? 1 : alpha * scale) * b.kept;
-    return {a.count + b.count, a.first, a.lead, b.trail, a.kept * keep,
-            fade(a.sum, keep) + fade(b.first, take) + b.sum, a.weight * keep + take + b.weight};
+    return {a.count + b.count,
+            a.first,
+            a.lead,
+            b.trail,
+            a.kept * keep,
+            fade(a.sum, keep) + fade(b.first, take) + b.sum,
+            a.weight * keep + take + b.weight};
   }
 
   COLWARP_DEVICE double finish(const state& all) const {

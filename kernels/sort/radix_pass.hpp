@@ -46,6 +46,7 @@ struct sort_digit {
     const radix_route::pass pass = route->passes[digit];
     if (!pass.is_needed) return;
     const row_range rows = route->rows;
+    const u32 mask = route->digit_mask;
     for (int i = block.lane(); i < digit_values; i += B::warp_width) storage.places[block.warp()][i] = 0;
     const auto tile = static_cast<int>(take_ticket(block, tickets, storage.ticket));
     const i64 first = rows.begin + portion_first + i64{tile} * B::tile;
@@ -55,7 +56,7 @@ struct sort_digit {
     U keys[B::items];
     load(block, arrays.keys_in<U>(pass.from) + first, size, keys);
     int places[B::items];
-    rank_in_warp(block, keys, size, storage.places[block.warp()], places);
+    rank_in_warp(block, keys, mask, size, storage.places[block.warp()], places);
     block.sync();
     const auto bins = place_warps(block, tile, storage);
     block.sync();
@@ -74,7 +75,7 @@ struct sort_digit {
     U* to = arrays.keys_in<U>(pass.to);
     for_sorted(block, size, [&](int i, int place) {
       const U key = storage.keys[place];
-      digits[i] = static_cast<u8>(digit_of(key));
+      digits[i] = static_cast<u8>(digit_of(key, mask));
       if (!Carries || arrays.wants_keys || !pass.is_last) to[storage.shifts[digits[i]] + place] = key;
     });
     if constexpr (Carries) {
@@ -92,8 +93,8 @@ struct sort_digit {
   }
 
  private:
-  COLWARP_DEVICE u32 digit_of(U key) const {
-    return static_cast<u8>(order.rank(key) >> (digit * digit_bits));
+  COLWARP_DEVICE u32 digit_of(U key, u32 mask) const {
+    return static_cast<u32>(order.rank(key) >> (digit * digit_bits)) & mask;
   }
 
   // A warp holds a stretch of the tile, and its lanes neighbouring rows of that.
@@ -134,13 +135,14 @@ struct sort_digit {
   // Gives each key its digit value, below the number of earlier keys of the warp that share it. Padding takes
   // the last value, so it stays behind the real keys.
   template <block B>
-  COLWARP_DEVICE void rank_in_warp(B block, const U (&keys)[B::items], int size, u16* counts,
+  COLWARP_DEVICE void rank_in_warp(B block, const U (&keys)[B::items], u32 mask, int size, u16* counts,
                                    int (&ranks)[B::items]) const {
     using lanes = typename B::lane_mask;
     const lanes earlier = (lanes{1} << block.lane()) - 1;
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) {
-      const u32 value = i * B::warp_width < size - row_of(block, 0) ? digit_of(keys[i]) : digit_values - 1;
+      const u32 value =
+          i * B::warp_width < size - row_of(block, 0) ? digit_of(keys[i], mask) : digit_values - 1;
       const lanes peers = block.match(value, digit_bits);
       const int rank = counts[value] + block.count_ones(peers & earlier);
       ranks[i] = rank << digit_bits | static_cast<int>(value);

@@ -13,6 +13,8 @@ struct radix_job {
   int value_bytes = 0;           // 0, 1, 2, 4 or 8
   const void* values = nullptr;  // without them, a row's value is its number
   void* out_values = nullptr;
+  // A flag on the device. If it is there and 0, all keys count as equal, and only nulls move.
+  const u32* is_needed = nullptr;
 };
 
 template <bool Carries, class U, executor E, class Order>
@@ -65,7 +67,8 @@ void radix_sort(E& device, const radix_job& job, const Order& order) {
   const buffer<radix_route> route(device, 1);
   const bitmap validity = job.keys.validity;
   const i64 share = resident_share<count_digits<U, Order>>(device, size);
-  device.launch(count_digits<U, Order>{job.keys, order, share, census.data()}, divide_up(size, share));
+  device.launch(count_digits<U, Order>{job.keys, order, job.is_needed, share, census.data()},
+                divide_up(size, share));
   device.launch(lay_route{census.data(), sizeof(U), size, validity.is_present(), job.nulls_first,
                           starts.data(), route.data()},
                 1);

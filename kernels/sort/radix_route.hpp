@@ -27,6 +27,7 @@ struct radix_route {
   };
 
   row_range rows;          // those that are not null, in every buffer but the input
+  u32 digit_mask;          // 0 where all keys count as equal
   sort_buffer first_stop;  // of the non-null rows, when there are nulls to take out
   pass passes[most_digits];
 };
@@ -45,6 +46,7 @@ struct count_digits {
 
   column_view keys;
   Order order;
+  const u32* is_needed;
   i64 share;
   digit_census* census;
 
@@ -57,9 +59,10 @@ struct count_digits {
 
     U lowest = static_cast<U>(~U{0});
     U highest = 0;
+    const auto rank_mask = static_cast<U>(is_needed == nullptr || *is_needed != 0 ? ~U{0} : 0);
     const row_range mine{block.index() * share, min((block.index() + 1) * share, keys.size)};
     for_each_valid<U>(block, keys.slice(mine), [&](U key, i64) {
-      const U rank = order.rank(key);
+      const U rank = order.rank(key) & rank_mask;
       lowest = min(lowest, rank);
       highest = max(highest, rank);
       COLWARP_UNROLL
@@ -147,6 +150,7 @@ struct lay_route {
   template <block B>
   COLWARP_DEVICE void lay(B block, i64 valid) const {
     const u32 needed = needed_digits(block, valid);
+    route->digit_mask = ~census->lowest_rank_complement < census->highest_rank ? digit_values - 1 : 0;
     route->rows = nulls_first ? row_range{size - valid, size} : row_range{0, valid};
     sort_buffer to = sort_buffer::result;
     for (int d = digits - 1; d >= 0; --d) {

@@ -1,8 +1,8 @@
 // Finding the groups of equal keys.
 #pragma once
 
-#include "kernels/collective/row_numbers.hpp"
 #include "kernels/bitmap/kernels.hpp"
+#include "kernels/collective/row_numbers.hpp"
 #include "kernels/table/kernels.hpp"
 
 namespace colwarp::detail {

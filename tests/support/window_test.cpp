@@ -10,12 +10,6 @@ namespace {
 
 using detail::reference::copy_row;
 
-std::string shown(const window_bound& bound) {
-  if (const auto* each = std::get_if<column>(&bound)) return each->type().name();
-  if (const auto* time = std::get_if<std::chrono::nanoseconds>(&bound)) return text(time->count(), " ns");
-  return std::holds_alternative<unbounded_t>(bound) ? "unbounded" : text(std::get<int64_t>(bound));
-}
-
 // The values, with nulls where `other` has none.
 column paired_with(const column& values, const column& other, bool nan_as_null) {
   const column paired = column::zeros(values.type(), values.size(), true);
@@ -29,7 +23,8 @@ column paired_with(const column& values, const column& other, bool nan_as_null) 
 column only_at(const std::vector<int64_t>& chosen, const window_bound& bound, int64_t size) {
   const column each = column::zeros(type_id::int64, size);
   const int64_t reach = std::holds_alternative<unbounded_t>(bound) ? int64_max : std::get<int64_t>(bound);
-  for (const int64_t row : chosen) detail::reference::write_bits(each, row, static_cast<std::uint64_t>(reach));
+  for (const int64_t row : chosen)
+    detail::reference::write_bits(each, row, static_cast<std::uint64_t>(reach));
   return each;
 }
 
@@ -40,12 +35,19 @@ std::string shown(grouping layout) {
   return text("grouping::", names.at(static_cast<std::size_t>(layout)));
 }
 
+std::string shown(const window_bound& bound) {
+  if (const auto* each = std::get_if<column>(&bound)) return each->type().name();
+  if (const auto* time = std::get_if<std::chrono::nanoseconds>(&bound)) return text(time->count(), " ns");
+  return std::holds_alternative<unbounded_t>(bound) ? "unbounded" : text(std::get<int64_t>(bound));
+}
+
 std::string shown(const window& frame) {
   constexpr std::array ends = {"right", "left", "both", "neither"};
-  std::string words = text("preceding ", shown(frame.preceding), ", following ", shown(frame.following),
-                           ", min_periods ", frame.min_periods, frame.nan_as_null ? ", nan_as_null" : "",
-                           frame.center ? ", center" : "");
-  if (frame.on) words += text(", on ", frame.on->type(), ", closed ", ends.at(static_cast<std::size_t>(frame.closed)));
+  std::string words =
+      text("preceding ", shown(frame.preceding), ", following ", shown(frame.following), ", min_periods ",
+           frame.min_periods, frame.nan_as_null ? ", nan_as_null" : "", frame.center ? ", center" : "");
+  if (frame.on)
+    words += text(", on ", frame.on->type(), ", closed ", ends.at(static_cast<std::size_t>(frame.closed)));
   for (const column& key : frame.by) words += text(", by ", key.type());
   return words;
 }
@@ -147,7 +149,8 @@ groups window_test::any_groups(grouping layout, int64_t size, int64_t group_rows
     if (layout == grouping::interleaved) group = random.between(0, std::min(size / group_rows + 1, size - 1));
     if (layout == grouping::rejoined && row == size - 1) group = 0;
     grouped.of_row.push_back(group);
-    if ((layout == grouping::contiguous || layout == grouping::rejoined) && random.one_in(group_rows)) ++group;
+    if ((layout == grouping::contiguous || layout == grouping::rejoined) && random.one_in(group_rows))
+      ++group;
   }
   if (layout == grouping::none) return grouped;
 
@@ -240,7 +243,8 @@ AssertionResult window_test::agrees_at_some_rows(const aggregation& wanted, cons
   const aggregation placed = place(wanted);
   const column result = rolling(on, placed, place(frame)).to_host();
   for (const int64_t row : chosen) copy_row(result, row, actual, row);
-  return is_within_error(actual, expected, wanted, sparse) << " in " << shown(wanted) << " with " << shown(frame);
+  return is_within_error(actual, expected, wanted, sparse)
+         << " in " << shown(wanted) << " with " << shown(frame);
 }
 
 }  // namespace colwarp::test

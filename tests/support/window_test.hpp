@@ -7,8 +7,11 @@
 
 #include "tests/support/aggregates.hpp"
 #include "tests/support/backend_test.hpp"
+#include "tests/support/edges.hpp"
 
 namespace colwarp::test {
+
+inline const int64_t rolling_edge = rolling_tile(sizeof(double));
 
 enum class grouping {
   none,  // no keys
@@ -33,6 +36,7 @@ struct groups {
 };
 
 std::string shown(grouping layout);
+std::string shown(const window_bound& bound);
 std::string shown(const window& frame);
 std::string shown(const aggregation& wanted);
 

@@ -1,7 +1,7 @@
 // Accumulators, and reduce, which is an accumulator with one batch.
 #include "colwarp/accumulator.hpp"
 
-#include "backends/common/api/call.hpp"
+#include "backends/common/api/aggregate_checks.hpp"
 #include "backends/common/api/state_format.hpp"
 #include "colwarp/reduce.hpp"
 #include "host_reference/reference.hpp"
@@ -14,7 +14,7 @@ namespace {
 
 std::shared_ptr<tally> start_tally(std::string_view operation, agg aggregate, data_type input,
                                    aggregate_options options) {
-  result_type(aggregate, input);
+  mergeable_result_type(operation, aggregate, input);
   require_not_negative(operation, "ddof", options.ddof);
   return std::make_shared<tally>(tally{aggregate, std::move(input), options});
 }

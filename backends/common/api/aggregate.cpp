@@ -8,8 +8,9 @@
 namespace colwarp {
 namespace {
 
-constexpr std::array<std::string_view, 11> names{"count", "sum",    "mean",   "min", "max", "first",
-                                                 "last",  "argmin", "argmax", "var", "std"};
+constexpr std::array<std::string_view, 15> names{"count", "sum",    "mean",     "min",    "max",
+                                                 "first", "last",   "argmin",   "argmax", "var",
+                                                 "std",   "median", "quantile", "cov",    "corr"};
 
 }  // namespace
 

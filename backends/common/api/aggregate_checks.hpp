@@ -1,4 +1,4 @@
-// What rolling, scan and reduce_segments check alike.
+// What the operations that take an aggregate check alike.
 #pragma once
 
 #include "backends/common/api/call.hpp"
@@ -11,6 +11,19 @@ inline data_type running_result_type(std::string_view operation, agg aggregate, 
          ", not count, sum, mean, min or max");
   }
   return result_type(aggregate, input);
+}
+
+inline data_type mergeable_result_type(std::string_view operation, agg aggregate, const data_type& input) {
+  if (aggregate > agg::std)
+    fail(error_kind::value, operation, "the aggregate is ", name_of(aggregate),
+         ", but it takes only count to std; rolling has the others");
+  return result_type(aggregate, input);
+}
+
+inline void require_aggregate_count(std::string_view operation, std::size_t count) {
+  constexpr std::size_t most = 1024;
+  if (count > most)
+    fail(error_kind::value, operation, "there are ", count, " aggregates, but the limit is ", most);
 }
 
 // Null for a result that cannot overflow.

@@ -23,8 +23,8 @@ class call {
   call& operator=(const call&) = delete;
   ~call();
 
-  // A call for one step of this one, whose temporaries are freed sooner.
-  call part() const { return {state_, operation_}; }
+  // A call for one step of this one, whose temporaries are freed sooner. It starts with the checks so far.
+  call part() const { return {state_, operation_, checks_}; }
 
   // Checks. They all come before any work.
   void add_input(input next);
@@ -52,6 +52,7 @@ class call {
   integer_column integers(const column& values);
   // Device memory that lasts as long as the call.
   column temporary(const data_type& type, i64 size);
+  column hold(column made) { return temporaries_.emplace_back(std::move(made)); }
 
   // A place for kernels to record bad data, which the results will carry.
   fault* add_check(fault_thrower thrower);
@@ -76,7 +77,8 @@ class call {
   table reorder(const table& source, const column& numbers);
 
  private:
-  call(context_state& state, std::string_view operation) : state_(state), operation_(operation) {}
+  call(context_state& state, std::string_view operation, data_checks checks)
+      : state_(state), operation_(operation), checks_(std::move(checks)) {}
   void require_reachable(std::string_view name, const column& values) const;
   void order_after_writer(const column& values);
 

@@ -14,8 +14,8 @@ void require_same_types(const call& work, std::string_view name, const table& ro
 
 key_table load_key_table(call& work, const key_columns& keys);
 
-// These write int64 row numbers to device memory.
-void sort_row_numbers(call& work, const key_columns& keys, i64* out);
+// These write row numbers to device memory. See radix_job for `is_needed`.
+void sort_row_numbers(call& work, const key_columns& keys, row_numbers out, const u32* is_needed = nullptr);
 void find_bounds(call& work, const key_columns& sorted, const key_columns& queries, bool is_upper, i64* out);
 
 }  // namespace colwarp::detail

@@ -1,7 +1,7 @@
 #include "colwarp/rolling.hpp"
 
 #include "backends/common/api/aggregate_checks.hpp"
-#include "host_reference/reference.hpp"
+#include "backends/common/api/window_plan.hpp"
 
 namespace colwarp {
 
@@ -9,54 +9,171 @@ using namespace detail;
 
 namespace {
 
-constexpr std::string_view operation = "rolling";
+bool takes_pairs(agg aggregate) { return aggregate == agg::cov || aggregate == agg::corr; }
 
-void check_bound(call& work, std::string_view name, const window_bound& bound, i64 size) {
-  if (std::holds_alternative<std::monostate>(bound)) fail(error_kind::value, operation, name, " is missing");
-  if (const auto* per_row = std::get_if<column>(&bound)) {
-    work.add_input({name, *per_row});
-    work.require_integers(name, *per_row);
-    require_rows(operation, name, per_row->size(), size);
+void check_aggregation(call& work, const aggregation& wanted, i64 size) {
+  const std::string_view operation = work.operation();
+  const std::string_view name = name_of(wanted.aggregate);
+  work.add_input({"values", wanted.values});
+  require_rows(operation, "values", wanted.values.size(), size);
+  result_type(wanted.aggregate, wanted.values.type());
+  if (takes_pairs(wanted.aggregate) != wanted.other.has_value()) {
+    fail(error_kind::value, operation, name,
+         wanted.other ? " takes one column, but other is given" : " takes two columns, but other is missing");
   }
+  if (wanted.other) {
+    work.add_input({"other", *wanted.other});
+    require_rows(operation, "other", wanted.other->size(), size);
+    result_type(wanted.aggregate, wanted.other->type());
+  }
+  require_not_negative(operation, "ddof", wanted.ddof);
+  if (!(wanted.q >= 0 && wanted.q <= 1))
+    fail(error_kind::value, operation, "q is ", wanted.q, ", not from 0 to 1");
+  if (wanted.method > interpolation::midpoint)
+    fail(error_kind::value, operation, "there is no interpolation number ", static_cast<int>(wanted.method));
 }
 
-integer_column load_bound(call& work, std::string_view name, const window_bound& bound) {
-  const auto* per_row = std::get_if<column>(&bound);
-  if (per_row == nullptr) return {.first = std::get<std::int64_t>(bound)};
-  const integer_column rows = work.integers(*per_row);
-  work.require_no_null(rows.rows, [name](const fault& found) {
-    fail(error_kind::value, operation, name, " is null at row ", found.row());
-  });
-  return rows;
+// The values that a window needs for a result that is not null.
+i64 fewest_values(const aggregation& wanted, const window& frame) {
+  const agg aggregate = wanted.aggregate;
+  if (aggregate <= agg::sum) return frame.min_periods;
+  const bool has_ddof = aggregate == agg::var || aggregate == agg::std || aggregate == agg::cov;
+  const i64 too_few = has_ddof ? min(wanted.ddof, wanted.values.size()) : aggregate == agg::corr ? 1 : 0;
+  return max(frame.min_periods, too_few + 1);
 }
 
-bool can_be_null(const column_view& rows, const window_frame& frame) {
-  if (frame.min_periods == 0) return false;
-  const bool holds_own_row = frame.is_fixed() && frame.preceding.first >= 1 && frame.following.first >= 0;
-  return rows.validity.is_present() || frame.min_periods > 1 || !holds_own_row;
+// One aggregate over windows that are resolved.
+class rolling_step {
+ public:
+  rolling_step(const call& work, window_plan& windows, const aggregation& wanted, const window& frame)
+      : step_(work.part()),
+        windows_(windows),
+        wanted_(wanted),
+        nan_as_null_(frame.nan_as_null),
+        job_{.how = {wanted.aggregate},
+             .ddof = wanted.ddof,
+             .frame = windows.frame(fewest_values(wanted, frame))} {}
+
+  column run(const output& out) {
+    const agg aggregate = wanted_.aggregate;
+    const bool takes_row = aggregate == agg::first || aggregate == agg::last;
+    const column source = takes_row ? step_.on_device(wanted_.values) : wanted_.values;
+    const column values = windows_.groups().arranged(step_, source);
+    if (aggregate == agg::median || aggregate == agg::quantile) return quantile(values, out);
+
+    job_.how.format = format_of(values.type());
+    job_.rows = step_.plain(values, nan_as_null_);
+    if (wanted_.other) add_other();
+    if (takes_row) return step_.reorder(source, chosen_rows({}), out);
+    if (aggregate == agg::argmin || aggregate == agg::argmax) return chosen_rows(out);
+
+    const data_type type = result_type(aggregate, values.type());
+    job_.out.overflow = check_overflow(step_, aggregate, type, "at row");
+    const column result = start(type, out);
+    step_.device()->run(job_);
+    return windows_.groups().finish(step_, result, out);
+  }
+
+ private:
+  column start(const data_type& type, const output& out) {
+    const bool nullable = windows_.can_be_null(job_.rows, job_.frame.min_periods);
+    const column result = windows_.groups().start_result(step_, type, nullable, out);
+    job_.out = {first_row(result), validity_words(result), job_.out.overflow, windows_.groups().input_rows()};
+    return result;
+  }
+
+  column chosen_rows(const output& out) {
+    const column places = start(type_id::int64, out);
+    step_.device()->run(job_);
+    return windows_.groups().finish_places(step_, places, out);
+  }
+
+  column quantile(const column& values, const output& out) {
+    job_.rows = step_.plain_numbers(values, nan_as_null_);
+    const column result = start(type_id::float64, out);
+    const bool is_median = wanted_.aggregate == agg::median;
+    const quantile_rule rule{
+        numbers_in(job_.rows, number_format_of(values.type())), is_median ? 0.5 : wanted_.q,
+        static_cast<quantile_rule::between>(is_median ? interpolation::linear : wanted_.method)};
+    step_.device()->run(quantile_request{rule, job_.frame, windows_.reach(), job_.out.as<double>()});
+    return windows_.groups().finish(step_, result, out);
+  }
+
+  // A row counts where both columns have a value.
+  void add_other() {
+    const column_view other = step_.plain(windows_.groups().arranged(step_, *wanted_.other), nan_as_null_);
+    job_.other = numbers_in(other, format_of(wanted_.other->type()));
+    if (!other.validity.is_present()) return;
+    const column both = step_.temporary(type_id::boolean, other.size);
+    step_.device()->run(each<intersect_word>{
+        bitmap_words(other.size), {job_.rows.validity, other.validity, other.size, data_of<u32>(both)}});
+    job_.rows.validity = {first_row(both)};
+  }
+
+  call step_;
+  window_plan& windows_;
+  const aggregation& wanted_;
+  bool nan_as_null_;
+  rolling_request job_;
+};
+
+column shift_rows(const context& on, std::string_view operation, const column& values, i64 back,
+                  const table& by, const output& out) {
+  call work(on, operation, {{"values", values}});
+  const window one_row{.preceding = back + 1, .following = -back, .by = by};
+  window_plan windows(work, one_row, values.size());
+  work.check_output("out", out, values.type(), values.size());
+  if (work.is_reference()) return work.finish(reference::shift(values, back, by), out);
+  if (by.empty()) return work.take_rows(values, every_row(values.size(), -back), true, out);
+
+  windows.resolve();
+  const column places = work.start_result(type_id::int64, values.size(), true);
+  work.device()->run(rolling_request{.how = {agg::first},
+                                     .rows = {.size = values.size()},
+                                     .frame = windows.frame(1),
+                                     .out = {first_row(places), validity_words(places)}});
+  return work.reorder(values, windows.groups().finish_places(work, places), out);
 }
 
 }  // namespace
 
 column rolling(const context& on, const column& values, agg aggregate, const window& frame,
                const output& out) {
-  call work(on, operation, {{"values", values}});
-  const data_type type = running_result_type(operation, aggregate, values.type());
-  check_bound(work, "preceding", frame.preceding, values.size());
-  check_bound(work, "following", frame.following, values.size());
-  require_not_negative(operation, "min_periods", frame.min_periods);
-  work.check_output("out", out, type, values.size());
-  if (work.is_reference()) return work.finish(reference::rolling(values, aggregate, frame), out);
+  return rolling(on, aggregation{values, aggregate}, frame, out);
+}
 
-  const column_view rows = work.plain(values, frame.nan_as_null);
-  const i64 min_periods = aggregate <= agg::sum ? frame.min_periods : max<i64>(frame.min_periods, 1);
-  const window_frame windows{load_bound(work, "preceding", frame.preceding),
-                             load_bound(work, "following", frame.following), rows.size, min_periods};
-  fault* overflow = check_overflow(work, aggregate, type, "at row");
-  const column result = work.start_result(type, rows.size, can_be_null(rows, windows), out);
-  work.device()->run(rolling_request{aggregate, format_of(values.type()), rows, windows, first_row(result),
-                                     validity_words(result), overflow});
-  return work.finish(result, out);
+column rolling(const context& on, const aggregation& wanted, const window& frame, const output& out) {
+  call work(on, "rolling");
+  const i64 size = wanted.values.size();
+  check_aggregation(work, wanted, size);
+  window_plan windows(work, frame, size);
+  work.check_output("out", out, result_type(wanted.aggregate, wanted.values.type()), size);
+  if (work.is_reference()) return work.finish(reference::rolling(wanted, frame), out);
+  windows.resolve();
+  return rolling_step(work, windows, wanted, frame).run(out);
+}
+
+table rolling(const context& on, const std::vector<aggregation>& wanted, const window& frame) {
+  call work(on, "rolling");
+  require_aggregate_count("rolling", wanted.size());
+  if (wanted.empty()) fail(error_kind::value, "rolling", "there are no aggregates");
+  for (const aggregation& each : wanted) check_aggregation(work, each, wanted[0].values.size());
+  window_plan windows(work, frame, wanted[0].values.size());
+  if (!work.is_reference()) windows.resolve();
+  table results;
+  for (const aggregation& each : wanted) {
+    results.push_back(work.is_reference() ? work.finish(reference::rolling(each, frame))
+                                          : rolling_step(work, windows, each, frame).run({}));
+  }
+  return results;
+}
+
+column lag(const context& on, const column& values, std::int64_t rows, const table& by, const output& out) {
+  return shift_rows(on, "lag", values, clamp(rows, -values.size(), values.size()), by, out);
+}
+
+column lead(const context& on, const column& values, std::int64_t rows, const table& by, const output& out) {
+  return shift_rows(on, "lead", values, -clamp(rows, -values.size(), values.size()), by, out);
 }
 
 }  // namespace colwarp

@@ -65,7 +65,7 @@ column reduce_segments(const context& on, const column& values, const column& of
                        aggregate_options options, const output& out) {
   constexpr std::string_view operation = "reduce_segments";
   call work(on, operation, {{"values", values}});
-  const data_type type = result_type(aggregate, values.type());
+  const data_type type = mergeable_result_type(operation, aggregate, values.type());
   require_not_negative(operation, "ddof", options.ddof);
   check_offsets(work, offsets);
   const i64 size = offsets.size() - 1;
@@ -79,12 +79,11 @@ column reduce_segments(const context& on, const column& values, const column& of
                        work.plain(source, options.nan_as_null),
                        work.integers(offsets)};
   job.bad_offset = work.add_check(bad_offset_thrower(operation, job.offsets.is_signed, values.size(), false));
-  job.overflow = check_overflow(work, aggregate, type, "of segment");
+  fault* overflow = check_overflow(work, aggregate, type, "of segment");
   const bool takes_value = aggregate >= agg::min && aggregate <= agg::last;
   const column result = takes_value ? work.start_result(type_id::int64, size, true)
                                     : work.start_result(type, size, aggregate != agg::count, out);
-  job.out = first_row(result);
-  job.out_validity = validity_words(result);
+  job.out = {first_row(result), validity_words(result), overflow};
   work.device()->run(job);
   return takes_value ? work.reorder(source, result, out) : work.finish(result, out);
 }

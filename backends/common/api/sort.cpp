@@ -20,7 +20,7 @@ column argsort_keys(call& work, const key_columns& keys, const output& out = {})
   work.check_output("out", out, type_id::int64, keys.columns[0].size());
   if (work.is_reference()) return work.finish(reference::argsort(keys), out);
   const column numbers = work.start_result(type_id::int64, keys.columns[0].size(), false, out);
-  sort_row_numbers(work, keys, data_of<i64>(numbers));
+  sort_row_numbers(work, keys, {first_row(numbers)});
   return work.finish(numbers, out);
 }
 
@@ -60,19 +60,20 @@ void check_keys_sorted(call& work, const key_columns& keys) {
 }  // namespace
 
 // One stable sort for each key, from the least significant up.
-void detail::sort_row_numbers(call& work, const key_columns& keys, i64* out) {
+void detail::sort_row_numbers(call& work, const key_columns& keys, row_numbers out, const u32* is_needed) {
   const i64 size = keys.columns[0].size();
   const column spare =
-      allocate_column(work.device(), type_id::int64, keys.columns.size() > 1 ? size : 0, false);
-  const i64* so_far = nullptr;
+      allocate_column(work.device(), data_type::opaque(out.bytes), keys.columns.size() > 1 ? size : 0, false);
+  const void* so_far = nullptr;
   for (std::size_t key = keys.columns.size(); key-- > 0;) {
     call step = work.part();  // frees this key's temporaries before the next
-    const column values = so_far == nullptr
-                              ? keys.columns[key]
-                              : step.take_rows(keys.columns[key], choose_rows(so_far, size), false);
+    const column values =
+        so_far == nullptr ? keys.columns[key]
+                          : step.take_rows(keys.columns[key], {{{so_far, 0, {}, size}, out.bytes}}, false);
     sort_request sorting = load_keys(step, values, keys.orders[key]);
-    i64* numbers = key % 2 == 0 ? out : data_of<i64>(spare);
-    sorting.job.value_bytes = sizeof(i64);
+    void* numbers = key % 2 == 0 ? out.data : first_row(spare);
+    sorting.job.is_needed = is_needed;
+    sorting.job.value_bytes = out.bytes;
     sorting.job.values = std::exchange(so_far, numbers);
     sorting.job.out_values = numbers;
     work.device()->run(sorting);

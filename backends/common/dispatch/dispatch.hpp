@@ -10,6 +10,10 @@ namespace colwarp::detail {
 
 void dispatch(COLWARP_EXECUTOR& device, const reduce_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const rolling_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const quantile_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const ewm_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const split_groups_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const window_bounds_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const merge_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const search_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const group_buffer_request& work);
@@ -22,6 +26,9 @@ void dispatch(COLWARP_EXECUTOR& device, const count_kept_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const filter_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const scatter_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const merge_tables_request& work);
+
+// The rolling aggregates from first on.
+void roll_statistic(COLWARP_EXECUTOR& device, const rolling_request& work);
 
 template <class Step>
 void dispatch(COLWARP_EXECUTOR& device, const each<Step>& work) {

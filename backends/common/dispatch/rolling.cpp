@@ -10,33 +10,32 @@ void roll_booleans(COLWARP_EXECUTOR& device, const rolling_request& work) {
   const auto valid = build_bit_counts(device, rows.size, rows.validity);
   const auto trues = build_bit_counts(device, rows.size, rows.validity, rows.bits());
   const bit_counts ones{trues.data()};
-  if (work.aggregate == agg::min || work.aggregate == agg::max) {
+  if (work.how.aggregate == agg::min || work.how.aggregate == agg::max) {
     launch_each_bit(device, rows.size,
                     test_window{work.frame,
                                 {valid.data()},
                                 ones,
-                                work.aggregate == agg::min,
-                                static_cast<u32*>(work.out),
-                                work.out_validity});
+                                work.how.aggregate == agg::min,
+                                static_cast<u32*>(work.out.values),
+                                work.out.validity});
   } else {
-    const window_output<u64> out{static_cast<u64*>(work.out), work.out_validity, nullptr};
-    launch_each_bit(device, rows.size,
-                    each_window<window_frame, u64, count_in_window>{
-                        work.frame, {valid.data()}, out, {ones, work.aggregate == agg::mean}});
+    launch_each_bit(
+        device, rows.size,
+        each_window<window_frame, u64, count_in_window>{
+            work.frame, {valid.data()}, work.out.as<u64>(), {ones, work.how.aggregate == agg::mean}});
   }
 }
 
 }  // namespace
 
 void dispatch(COLWARP_EXECUTOR& device, const rolling_request& work) {
-  if (work.aggregate == agg::count) {
-    const window_output<i64> out{static_cast<i64*>(work.out), work.out_validity, nullptr};
-    return roll_each(device, work.rows, work.frame, out, count_of_window{});
-  }
-  if (work.format.bytes == 0) return roll_booleans(device, work);
-  with_running_aggregator(work.aggregate, work.format, [&]<class U, class A>(U, const A& fold) {
-    roll<U>(device, work.rows, fold, work.frame,
-            {static_cast<result_of<A>*>(work.out), work.out_validity, work.overflow});
+  if (work.rows.size == 0) return;
+  if (work.how.aggregate == agg::count)
+    return roll_each(device, work.rows, work.frame, work.out.as<i64>(), count_of_window{});
+  if (work.how.aggregate >= agg::first) return roll_statistic(device, work);
+  if (work.how.format.bytes == 0) return roll_booleans(device, work);
+  with_running_aggregator(work.how.aggregate, work.how.format, [&]<class U, class A>(U, const A& fold) {
+    roll<U>(device, work.rows, fold, work.frame, work.out.as<result_of<A>>());
   });
 }
 

@@ -17,25 +17,31 @@ void dispatch(COLWARP_EXECUTOR& device, const scan_request& work) {
   with_running_aggregator(work.aggregate, work.format, run);
 }
 
+void dispatch(COLWARP_EXECUTOR& device, const ewm_request& work) {
+  const column_view& rows = work.fold.values.stored.rows;
+  scan_column<no_value>(device, {.size = rows.size}, work.fold, {.segment_starts = work.group_starts},
+                        work.out, nullptr);
+  if (work.out_validity == nullptr) return;
+  const auto valid = build_bit_counts(device, rows.size, rows.validity);
+  launch_each_bit(device, rows.size, mark_enough{work.so_far, {valid.data()}, work.out_validity});
+}
+
 void dispatch(COLWARP_EXECUTOR& device, const segments_request& work) {
   const agg aggregate = work.how.aggregate;
-  const number_column values{{work.rows, work.how.format.bytes}, work.how.format};
+  const number_column values = numbers_in(work.rows, work.how.format);
   segment_frame segments{work.offsets, work.rows.size, work.offsets.rows.size - 1,
                          aggregate == agg::count ? 0 : 1};
-  const auto output = [&]<class Result>(Result) {
-    return window_output<Result>{static_cast<Result*>(work.out), work.out_validity, work.overflow};
-  };
   const auto fold = [&]<class A>(const A& aggregator) {
-    fold_ranges<no_value>(device, work.rows, aggregator, segments, output(result_of<A>{}));
+    fold_ranges<no_value>(device, work.rows, aggregator, segments, work.out.as<result_of<A>>());
   };
 
   launch_each(device, work.offsets.rows.size, check_offset{work.offsets, work.rows.size, work.bad_offset});
   if (aggregate == agg::count)
-    return roll_each(device, work.rows, segments, output(i64{}), count_of_window{});
+    return roll_each(device, work.rows, segments, work.out.as<i64>(), count_of_window{});
   switch (work.how.kind()) {
     case reduction::method::integer_sum: return fold(segment_integer_sum{values, aggregate == agg::mean});
     case reduction::method::exact_sum:
-      return sum_segments_exactly(device, values, segments, aggregate == agg::mean, output(double{}));
+      return sum_segments_exactly(device, values, segments, aggregate == agg::mean, work.out.as<double>());
     case reduction::method::pick: return fold(segment_pick{work.how.picker(), values.stored});
     case reduction::method::spread:
       segments.min_periods += min(work.ddof, work.rows.size);
