@@ -14,7 +14,8 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off> $<$<COMPILE
 add_compile_definitions(COLWARP_VERSION="${PROJECT_VERSION}")
 
 file(GLOB dispatch_sources CONFIGURE_DEPENDS common/dispatch/*.cpp)
-file(GLOB core_sources CONFIGURE_DEPENDS common/api/*.cpp ${PROJECT_SOURCE_DIR}/host_reference/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS common/api/*.cpp common/compile/*.cpp
+     ${PROJECT_SOURCE_DIR}/host_reference/*.cpp)
 
 # Compiling kernels takes longer than parsing their headers, so these gain more from running side by side.
 set_source_files_properties(${dispatch_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -24,7 +25,17 @@ function(colwarp_use_executor target folder executor)
                                                COLWARP_EXECUTOR_HEADER="backends/${folder}/executor.hpp")
 endfunction()
 
-add_library(colwarp SHARED ${core_sources} ${dispatch_sources})
+file(GLOB device_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/*.hpp */*block.hpp
+     common/compile/source_prelude.hpp)
+add_custom_command(
+  OUTPUT embedded_headers.inc
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded_headers.inc -P
+          ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
+  DEPENDS ${device_headers} ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
+  VERBATIM)
+
+add_library(colwarp SHARED ${core_sources} ${dispatch_sources} embedded_headers.inc)
+target_include_directories(colwarp PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 add_library(colwarp::colwarp ALIAS colwarp)
 colwarp_use_executor(colwarp cpu cpu::executor)
 target_compile_definitions(colwarp PRIVATE COLWARP_IN_CORE)

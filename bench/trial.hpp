@@ -42,6 +42,7 @@ struct row {
 std::vector<row> reduce_rows();
 std::vector<row> rolling_rows();
 std::vector<row> window_rows();
+std::vector<row> user_function_rows();
 std::vector<row> group_buffer_rows();
 std::vector<row> merge_rows();
 std::vector<row> search_rows();

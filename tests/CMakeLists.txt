@@ -34,7 +34,8 @@ endif()
 # CTest gets one test for each backend, so that a GPU starts up once.
 function(colwarp_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipping the backend")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipping the backend"
+                                          ENVIRONMENT COLWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/compile_cache)
 endfunction()
 
 set(backends cuda hip cpu emulator32 emulator64 reference)

@@ -6,7 +6,7 @@
 namespace colwarp::test {
 namespace {
 
-constexpr std::array scan_aggregates = rolling_aggregates;
+constexpr std::array scan_aggregates = {agg::count, agg::sum, agg::mean, agg::min, agg::max};
 const int64_t scan_edge = scan_tile(8);
 
 // For each row, rows * 2^-52 * sum(|x|) over its segment so far, and for a mean that over the count.

@@ -22,7 +22,9 @@ class SortLimits : public ordered_test {
       scratch.push_back(on.memory().peak_bytes - on.memory().bytes);
     }
     const double growth = static_cast<double>(scratch[1] - scratch[0]) / (rows / 2.0);
-    const int64_t fixed = 2 * scratch[0] - scratch[1];
+    // The look-back has 1 KiB for each tile, but stops growing at 32 MiB.
+    bytes_per_row += 1024.0 / static_cast<double>(radix_tile(8, 8));
+    const int64_t fixed = 2 * scratch[0] - scratch[1] + (32 << 20);
     return AssertionResult(growth <= bytes_per_row && fixed <= 64 << 20)
            << growth << " bytes a row and " << fixed << " more, where " << bytes_per_row
            << " a row are allowed";
@@ -57,7 +59,9 @@ TEST_P(SortLimits, SortPairsScratch) {
     const column keys = uploaded(type_id::uint32, missing);
     for (const data_type& type : {data_type(type_id::int8), data_type(type_id::float64), bytes_type(24)}) {
       const column values = uploaded(type, missing);
-      EXPECT_TRUE(needs_at_most(1.1 * (bytes_per_row(keys) + bytes_per_row(values)), [&](int64_t size) {
+      // Values with nulls follow their row numbers, which take 8 bytes.
+      const double value_bytes = std::max(bytes_per_row(values), has_bitmap(values) ? 8.0 : 0);
+      EXPECT_TRUE(needs_at_most(1.1 * (bytes_per_row(keys) + value_bytes), [&](int64_t size) {
         const keyed_columns pairs = sort_pairs(on, keys.slice(0, size), values.slice(0, size));
         return table{pairs.keys, pairs.values};
       })) << shown({keys, values}, {});

@@ -9,7 +9,8 @@
 
 namespace colwarp::detail {
 
-// An executor with every plan compiled for it, behind virtual calls. The members are those of an executor.
+// An executor with every plan compiled for it, behind virtual calls. A backend's executor has these members
+// too.
 class backend {
  public:
   class event {
@@ -23,17 +24,27 @@ class backend {
 
   virtual void run(const request& work) = 0;
 
+  // For programs that are compiled at run time. On the host there is no architecture, and the core loads
+  // them.
+  virtual std::string architecture() const = 0;
+  virtual std::vector<void*> load_image(const std::string& image, const std::vector<std::string>& names) = 0;
+  virtual void launch_entry(void* entry, const void* kernel, int threads, i64 blocks) = 0;
+  virtual i64 resident_blocks() const = 0;
+
   virtual void* allocate(i64 bytes) = 0;
   virtual void deallocate(void* memory, i64 bytes) = 0;
+  // Host memory that kernels can read and write as well. It is not ordered on the stream.
   virtual void* allocate_mapped(i64 bytes) = 0;
   virtual void deallocate_mapped(void* memory) = 0;
 
+  virtual void copy(void* to, const void* from, i64 bytes) = 0;
   virtual void upload(void* to, const void* from, i64 bytes) = 0;
   virtual void download(void* to, const void* from, i64 bytes) = 0;
   virtual void fill(void* to, u8 byte, i64 bytes) = 0;
 
   virtual std::unique_ptr<event> record() = 0;
   virtual void wait() = 0;
+  // Order this stream after one of the runtime's own events, and one of its streams after this one.
   virtual void wait_for_event(void* native_event) = 0;
   virtual void order_before(void* native_stream) = 0;
   virtual void* stream() const = 0;

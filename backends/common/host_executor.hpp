@@ -1,11 +1,10 @@
 // What the backends that run on the host share. Their calls finish before they return.
 #pragma once
 
-#include <atomic>
-#include <bit>
 #include <cstdlib>
 #include <cstring>
-#include <thread>
+#include <string>
+#include <vector>
 
 #include "backends/common/memory_meter.hpp"
 #include "colwarp/error.hpp"
@@ -13,68 +12,6 @@
 #include "kernels/device/executor.hpp"
 
 namespace colwarp::detail {
-
-// The threads of one block share an operating-system thread, so only device-wide atomics need to be atomic.
-template <class Block, int Threads, int Items, int WarpWidth>
-struct host_block : block_defaults<Block, Threads, Items, WarpWidth> {
-  int count_ones(u64 bits) const { return std::popcount(bits); }
-  int leading_zeros(u64 bits) const { return std::countl_zero(bits); }
-
-  template <class T>
-  T atomic_add(T* at, T value, scope seen_by) const {
-    return update(at, seen_by, [=](T old) { return old + value; });
-  }
-  template <class T>
-  T atomic_max(T* at, T value, scope seen_by) const {
-    return update(at, seen_by, [=](T old) { return max(old, value); });
-  }
-  template <class T>
-  T atomic_or(T* at, T value, scope seen_by) const {
-    return update(at, seen_by, [=](T old) { return old | value; });
-  }
-  template <class T>
-  T atomic_compare_exchange(T* at, T expected, T desired, scope seen_by) const {
-    return update(at, seen_by, [=](T old) { return old == expected ? desired : old; });
-  }
-
-  template <class T>
-  void store_release(T* at, T value) const {
-    std::atomic_ref(*at).store(value, std::memory_order_release);
-  }
-  template <class T>
-  T load_acquire(T* at) const {
-    return std::atomic_ref(*at).load(std::memory_order_acquire);
-  }
-  template <class T>
-  void store_relaxed(T* at, T value) const {
-    std::atomic_ref(*at).store(value, std::memory_order_relaxed);
-  }
-  template <class T>
-  T load_relaxed(T* at) const {
-    return std::atomic_ref(*at).load(std::memory_order_relaxed);
-  }
-
-  // Kernels pick the unit of a load by alignment, whatever type the memory holds.
-  bytes16 load_once(const bytes16* from) const {
-    bytes16 value;
-    std::memcpy(&value, from, sizeof value);
-    return value;
-  }
-
- private:
-  template <class T, class Change>
-  T update(T* at, scope seen_by, Change change) const {
-    if (seen_by == scope::block) {
-      const T old = *at;
-      *at = change(old);
-      return old;
-    }
-    T old = load_relaxed(at);
-    while (!std::atomic_ref(*at).compare_exchange_weak(old, change(old), std::memory_order_relaxed)) {
-    }
-    return old;
-  }
-};
 
 class host_executor {
  public:
@@ -110,6 +47,9 @@ class host_executor {
   void fill(void* to, u8 byte, i64 bytes) {
     if (bytes != 0) std::memset(to, byte, bytes);
   }
+
+  std::string architecture() const { return {}; }
+  std::vector<void*> load_image(const std::string&, const std::vector<std::string>&) { return {}; }
 
   event record() { return {}; }
   void wait() {}

@@ -15,7 +15,9 @@
 #include "kernels/reduce/kernels.hpp"
 #include "kernels/rolling/frame.hpp"
 #include "kernels/rows/scatter_plan.hpp"
+#include "kernels/scan/kernels.hpp"
 #include "kernels/scan/weighted_mean.hpp"
+#include "kernels/segments/offsets.hpp"
 #include "kernels/sort/radix_plan.hpp"
 #include "kernels/table/asof.hpp"
 #include "kernels/window/bounds.hpp"
@@ -147,6 +149,12 @@ struct copy_bitmap_request {
   i64 size;
 };
 
+struct bit_counts_request {
+  i64 size;
+  bitmap first, second;
+  counted_word* words;
+};
+
 struct sort_request {
   number_format format;
   bool descending;
@@ -157,11 +165,8 @@ struct scan_request {
   agg aggregate;
   number_format format;
   column_view rows;
-  bool is_exclusive;
-  std::optional<integer_column> offsets;
+  scan_rules rules;
   void* out;
-  u32* null_if_empty;
-  fault* bad_offset;
   fault* overflow;
 };
 
@@ -218,10 +223,11 @@ struct each_bit {
 using request =
     std::variant<reduce_request, rolling_request, quantile_request, ewm_request, split_groups_request,
                  window_bounds_request, merge_request, search_request, group_buffer_request, gather_job,
-                 copy_bitmap_request, sort_request, scan_request, segments_request, count_kept_request,
-                 filter_request, scatter_request, merge_tables_request, each<find_null>, each<unpack_bit>,
-                 each<pack_word>, each<search_table>, each<find_disorder<table_rows_less>>,
-                 each<intersect_word>, each<invert_order>, each<renumber_row>, each_bit<mark_group_start>,
-                 each_bit<gather_bit>, each_bit<mark_numbers>, each_bit<choose_match>>;
+                 copy_bitmap_request, bit_counts_request, sort_request, scan_request, segments_request,
+                 count_kept_request, filter_request, scatter_request, merge_tables_request, each<find_null>,
+                 each<check_offset>, each<unpack_bit>, each<pack_word>, each<search_table>,
+                 each<find_disorder<table_rows_less>>, each<intersect_word>, each<invert_order>,
+                 each<renumber_row>, each_bit<mark_group_start>, each_bit<gather_bit>, each_bit<mark_numbers>,
+                 each_bit<choose_match>>;
 
 }  // namespace colwarp::detail

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "backends/common/memory_meter.hpp"
 #include "backends/common/pinned_ring.hpp"
@@ -47,16 +48,29 @@ class stream_executor {
   template <class Kernel>
   void launch(const Kernel& kernel, i64 blocks) {
     static_assert(std::is_trivially_copyable_v<Kernel>);
+    launch_grids(&kernel, Kernel::shape.threads, blocks, [&](u32 grid, void** arguments) {
+      return COLWARP_GPU(LaunchKernel)(Runtime::template entry<Kernel>(), dim3(grid),
+                                       dim3(Kernel::shape.threads), arguments, 0, stream_);
+    });
+  }
+
+  // These three serve programs that are compiled at run time. An image stays loaded.
+  std::string architecture() const { return Runtime::architecture(properties()); }
+
+  std::vector<void*> load_image(const std::string& image, const std::vector<std::string>& names) {
     const scope_type current(device_);
-    constexpr i64 most_blocks = Runtime::most_blocks(Kernel::shape.threads);
-    for (i64 first = 0; first < blocks; first += most_blocks) {
-      i64 total = blocks;
-      void* arguments[] = {const_cast<Kernel*>(&kernel), &first, &total};
-      check(COLWARP_GPU(LaunchKernel)(Runtime::template entry<Kernel>(),
-                                      dim3(static_cast<u32>(min(blocks - first, most_blocks))),
-                                      dim3(Kernel::shape.threads), arguments, 0, stream_),
-            "launch a kernel");
-    }
+    typename Runtime::program program = nullptr;
+    check(Runtime::load(&program, image.data()), "load a compiled function");
+    std::vector<void*> entries(names.size());
+    for (std::size_t i = 0; i < names.size(); ++i)
+      check(Runtime::find(&entries[i], program, names[i].c_str()), "find ", names[i]);
+    return entries;
+  }
+
+  void launch_entry(void* entry, const void* kernel, int threads, i64 blocks) {
+    launch_grids(kernel, threads, blocks, [&](u32 grid, void** arguments) {
+      return Runtime::launch(entry, grid, threads, arguments, stream_);
+    });
   }
 
   template <class Kernel>
@@ -128,11 +142,7 @@ class stream_executor {
   }
   stream_type stream() const { return stream_; }
 
-  std::string name() const {
-    typename Runtime::properties properties;
-    check(COLWARP_GPU(GetDeviceProperties)(&properties, device_), "query the device");
-    return properties.name;
-  }
+  std::string name() const { return properties().name; }
   location where() const { return {Runtime::kind, device_}; }
   memory_meter& usage() { return usage_; }
 
@@ -142,6 +152,22 @@ class stream_executor {
   template <class... Parts>
   static void check(COLWARP_GPU(Error_t) status, const Parts&... action) {
     check_status<Runtime>(status, action...);
+  }
+
+  typename Runtime::properties properties() const {
+    typename Runtime::properties found;
+    check(COLWARP_GPU(GetDeviceProperties)(&found, device_), "query the device");
+    return found;
+  }
+
+  template <class Launch>
+  void launch_grids(const void* kernel, int threads, i64 blocks, Launch launch_grid) {
+    const scope_type current(device_);
+    const i64 most_blocks = Runtime::most_blocks(threads);
+    for (i64 first = 0; first < blocks; first += most_blocks) {
+      void* arguments[] = {const_cast<void*>(kernel), &first, &blocks};
+      check(launch_grid(static_cast<u32>(min(blocks - first, most_blocks)), arguments), "launch a kernel");
+    }
   }
 
   void order(stream_type later, COLWARP_GPU(Event_t) earlier) {

@@ -74,11 +74,15 @@ inline constexpr int cuda_resident_threads = 1536;
 inline constexpr int cuda_resident_threads = 1024;
 #endif
 
+// The entry point of a kernel that is built in, or compiled at run time.
+#define COLWARP_CUDA_ENTRY(name, Kernel)                                                                     \
+  __global__ void __launch_bounds__(                                                                         \
+      Kernel::shape.threads, min(Kernel::shape.min_resident, cuda_resident_threads / Kernel::shape.threads)) \
+      name(const __grid_constant__ Kernel kernel, i64 first_index, i64 block_count) {                        \
+    run_block<cuda_block<Kernel::shape.threads, Kernel::shape.items>>(kernel, first_index, block_count);     \
+  }
+
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::shape.threads, min(Kernel::shape.min_resident,
-                                                             cuda_resident_threads / Kernel::shape.threads))
-    cuda_entry(const __grid_constant__ Kernel kernel, i64 first_index, i64 block_count) {
-  run_block<cuda_block<Kernel::shape.threads, Kernel::shape.items>>(kernel, first_index, block_count);
-}
+COLWARP_CUDA_ENTRY(cuda_entry, Kernel)
 
 }  // namespace colwarp::detail

@@ -24,6 +24,20 @@ struct cuda_runtime {
   static const void* entry() {
     return reinterpret_cast<const void*>(&cuda_entry<Kernel>);
   }
+
+  using program = cudaLibrary_t;
+  static std::string architecture(const properties& device) {
+    return "sm_" + std::to_string(device.major * 10 + device.minor);
+  }
+  static cudaError_t load(program* loaded, const void* image) {
+    return cudaLibraryLoadData(loaded, image, nullptr, nullptr, 0, nullptr, nullptr, 0);
+  }
+  static cudaError_t find(void** found, program loaded, const char* kernel) {
+    return cudaLibraryGetKernel(reinterpret_cast<cudaKernel_t*>(found), loaded, kernel);
+  }
+  static cudaError_t launch(void* found, u32 blocks, u32 threads, void** arguments, cudaStream_t stream) {
+    return cudaLaunchKernel(found, dim3(blocks), dim3(threads), arguments, 0, stream);
+  }
 };
 
 }  // namespace colwarp::detail

@@ -4,18 +4,9 @@
 
 namespace colwarp::detail {
 
-template <int WarpWidth>
-struct wave_mask {
-  using type = u64;
-};
-template <>
-struct wave_mask<32> {
-  using type = u32;
-};
-
 template <int Threads, int Items, int WarpWidth>
 struct hip_block : gpu_block<hip_block<Threads, Items, WarpWidth>, Threads, Items, WarpWidth> {
-  using lane_mask = typename wave_mask<WarpWidth>::type;
+  using lane_mask = typename lanes_of<WarpWidth>::mask;
 
   // A wave runs in step, so this only keeps memory accesses from moving across it.
   __device__ void sync_warp() const {
@@ -55,11 +46,15 @@ inline constexpr int hip_wave_width = 64;
 inline constexpr int hip_wave_width = 32;
 #endif
 
+// The entry point of a kernel that is built in, or compiled at run time.
+#define COLWARP_HIP_ENTRY(name, Kernel)                                                                   \
+  __global__ void __launch_bounds__(Kernel::shape.threads)                                                \
+      name(const Kernel kernel, i64 first_index, i64 block_count) {                                       \
+    run_block<hip_block<Kernel::shape.threads, Kernel::shape.items, hip_wave_width>>(kernel, first_index, \
+                                                                                     block_count);        \
+  }
+
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::shape.threads)
-    hip_entry(const Kernel kernel, i64 first_index, i64 block_count) {
-  run_block<hip_block<Kernel::shape.threads, Kernel::shape.items, hip_wave_width>>(kernel, first_index,
-                                                                                   block_count);
-}
+COLWARP_HIP_ENTRY(hip_entry, Kernel)
 
 }  // namespace colwarp::detail

@@ -25,6 +25,17 @@ struct hip_runtime {
   static const void* entry() {
     return reinterpret_cast<const void*>(&hip_entry<Kernel>);
   }
+
+  using program = hipModule_t;
+  static std::string architecture(const properties& device) { return device.gcnArchName; }
+  static hipError_t load(program* loaded, const void* image) { return hipModuleLoadData(loaded, image); }
+  static hipError_t find(void** found, program loaded, const char* kernel) {
+    return hipModuleGetFunction(reinterpret_cast<hipFunction_t*>(found), loaded, kernel);
+  }
+  static hipError_t launch(void* found, u32 blocks, u32 threads, void** arguments, hipStream_t stream) {
+    return hipModuleLaunchKernel(static_cast<hipFunction_t>(found), blocks, 1, 1, threads, 1, 1, 0, stream,
+                                 arguments, nullptr);
+  }
 };
 
 }  // namespace colwarp::detail

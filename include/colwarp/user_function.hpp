@@ -84,7 +84,8 @@ struct compile_counts {
 };
 COLWARP_API compile_counts count_compiles();
 
-// COLWARP_CACHE_DIR, or else `colwarp` in XDG_CACHE_HOME or in ~/.cache. Empty if none of these is set.
+// COLWARP_CACHE_DIR, or else `colwarp` in XDG_CACHE_HOME or in ~/.cache. Empty, and not used, if it cannot be
+// made or others can write to it.
 COLWARP_API std::string compile_cache_folder();
 
 }  // namespace colwarp

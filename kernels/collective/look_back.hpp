@@ -23,12 +23,16 @@ enum class progress : u32 { nothing, own_total, running_total };
 template <class A>
 inline constexpr bool never_rounds = requires { requires A::never_rounds; };
 
+COLWARP_DEVICE constexpr int chain_words(i64 state_bytes) {
+  return static_cast<int>(divide_up(state_bytes, 7));
+}
+
 // The published state of each tile. Every word holds seven bytes of it beside the progress, so a reader that
 // finds the same progress in all of them has one whole state, with no fence.
 template <class A>
 struct tile_chain {
   using state = state_of<A>;
-  static constexpr int tile_words = divide_up(sizeof(state), 7);
+  static constexpr int tile_words = chain_words(sizeof(state));
 
   A fold;
   u64* words;

@@ -69,7 +69,7 @@ template <class U>
 struct float_reader {
   bool is_bfloat16;
 
-  explicit float_reader(number_format format) : is_bfloat16(format.mantissa_bits == 7) {}
+  COLWARP_DEVICE explicit float_reader(number_format format) : is_bfloat16(format.mantissa_bits == 7) {}
 
   COLWARP_DEVICE double operator()(U bits) const {
     if constexpr (sizeof(U) == 8) {

@@ -10,33 +10,40 @@ namespace colwarp {
 //   template <class Kernel> void launch(const Kernel&, i64 blocks);  // zero blocks do nothing
 //   template <class Kernel> i64 resident_blocks();                   // how many fill the device
 template <class E>
-concept executor = requires(E& device, void* memory, i64 bytes, typename E::event event) {
+concept executor = requires(E& device, void* memory, i64 bytes) {
   memory = device.allocate(bytes);  // aligned to 256 bytes
   device.deallocate(memory, bytes);
-  // Host memory that kernels can read and write as well. It is not ordered on the stream.
-  memory = device.allocate_mapped(bytes);
-  device.deallocate_mapped(memory);
 
   // Each takes the destination first.
   device.copy(memory, memory, bytes);
   device.upload(memory, memory, bytes);    // the host memory may be reused on return
   device.download(memory, memory, bytes);  // waits
   device.fill(memory, u8{}, bytes);
-
-  event = device.record();
-  event.is_done();
-  event.wait();
-  device.wait();
-
-  // Order this stream after one of the runtime's own events, and one of its streams after this one.
-  device.wait_for_event(memory);
-  device.order_before(memory);
-  memory = device.stream();
-
-  device.name();
-  device.where();
-  device.usage();
 };
+
+namespace detail {
+
+// Plans ask these two, since an executor whose kernels are compiled at run time knows better than the types
+// do.
+template <class T, executor E>
+i64 size_on(const E& device) {
+  if constexpr (requires { device.template size_of<T>(); }) {
+    return device.template size_of<T>();
+  } else {
+    return sizeof(T);
+  }
+}
+
+template <class Kernel, executor E>
+int tile_on(const E& device) {
+  if constexpr (requires { device.template shape_of<Kernel>(); }) {
+    return device.template shape_of<Kernel>().tile();
+  } else {
+    return Kernel::shape.tile();
+  }
+}
+
+}  // namespace detail
 
 // Device memory with one owner, freed in stream order. The executor must outlive it.
 template <class T>
@@ -46,7 +53,8 @@ class buffer {
 
   template <executor E>
   buffer(E& device, i64 size)
-      : values_{static_cast<T*>(device.allocate(bytes_of(size))), size},
+      : bytes_(bytes_of(size, detail::size_on<T>(device))),
+        values_{static_cast<T*>(device.allocate(bytes_)), size},
         device_(&device),
         free_([](void* owner, void* memory, i64 bytes) {
           static_cast<E*>(owner)->deallocate(memory, bytes);
@@ -60,7 +68,7 @@ class buffer {
   buffer(const buffer&) = delete;
   buffer& operator=(const buffer&) = delete;
   ~buffer() {
-    if (free_ != nullptr) free_(device_, values_.data, bytes_of(values_.size));
+    if (free_ != nullptr) free_(device_, values_.data, bytes_);
   }
 
   T* data() const { return values_.data; }
@@ -68,9 +76,9 @@ class buffer {
 
  private:
   // Saturates, so that an absurd size fails to allocate.
-  static i64 bytes_of(i64 size) {
+  static i64 bytes_of(i64 size, i64 width) {
     constexpr i64 most = ~u64{0} >> 1;
-    constexpr i64 width = sizeof(T);
+
     return size < 0 || size > most / width ? most : size * width;
   }
 
@@ -80,11 +88,13 @@ class buffer {
       a = b;
       b = held;
     };
+    exchange(bytes_, other.bytes_);
     exchange(values_, other.values_);
     exchange(device_, other.device_);
     exchange(free_, other.free_);
   }
 
+  i64 bytes_ = 0;
   span<T> values_;
   void* device_ = nullptr;
   void (*free_)(void*, void*, i64) = nullptr;
@@ -95,7 +105,7 @@ namespace detail {
 // Launches one block for each of the kernel's tiles in `count` items.
 template <executor E, class Kernel>
 void launch_over(E& device, const Kernel& kernel, i64 count) {
-  device.launch(kernel, divide_up(count, Kernel::shape.tile()));
+  device.launch(kernel, divide_up(count, tile_on<Kernel>(device)));
 }
 
 // The rows for each block, in whole tiles, that spread `count` over the blocks that fill the device. It is
@@ -103,7 +113,7 @@ void launch_over(E& device, const Kernel& kernel, i64 count) {
 template <class Kernel, executor E>
 i64 resident_share(E& device, i64 count) {
   const i64 even = divide_up(count, device.template resident_blocks<Kernel>());
-  return round_up(clamp(even, i64{1}, i64{1} << 30), Kernel::shape.tile());
+  return round_up(clamp(even, i64{1}, i64{1} << 30), tile_on<Kernel>(device));
 }
 
 template <class T, executor E>

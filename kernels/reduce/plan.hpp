@@ -22,8 +22,8 @@ void combine_partials(E& device, const sum_pieces_exactly<U>&, const buffer<exac
 // Reduces a column to one partial result. The split depends only on the length and the device.
 template <executor E, class Kernel>
 void reduce_column(E& device, Kernel kernel, const column_view& rows, typename Kernel::partial* out) {
-  constexpr i64 least_rows =
-      2 * Kernel::shape.tile();  // below this, a second launch costs more than it saves
+  // Below this, a second launch costs more than it saves.
+  const i64 least_rows = 2 * tile_on<Kernel>(device);
   if (rows.size <= least_rows) {
     kernel.work = pieces{nullptr, {rows, out}, least_rows};
     return device.launch(kernel, 1);

@@ -5,21 +5,7 @@
 #include "kernels/rolling/frame.hpp"
 #include "kernels/rolling/range_tree.hpp"
 
-namespace colwarp {
-
-// The rows of one window, as a whole-window function sees them.
-template <class T>
-struct window_view {
-  const T* values;
-  bitmap validity;
-  i64 size;
-  i64 count;  // of non-null rows
-
-  COLWARP_DEVICE const T& operator[](i64 index) const { return values[index]; }
-  COLWARP_DEVICE bool is_valid(i64 index) const { return validity[index]; }
-};
-
-namespace detail {
+namespace colwarp::detail {
 
 // Gives each row `compute(block, row, its window, the window's non-null count)`.
 template <class Frame, class Result, class Compute>
@@ -67,18 +53,6 @@ struct fold_window {
     const auto middle = tree.fold_leaves({head_end / leaf_rows, tail_begin / leaf_rows});
     const auto tail = fold_serially<T>(rows, {tail_begin, window.end}, fold);
     return out.finish_checked(block, row, fold, fold.combine(fold.combine(head, middle), tail), count);
-  }
-};
-
-template <class T, class Function>
-struct call_on_window {
-  column_view rows;
-  Function function;
-
-  template <block B, class Output>
-  COLWARP_DEVICE auto operator()(B, const Output&, i64, row_range window, i64 count) const {
-    return function(window_view<T>{rows.data<T>() + window.begin, rows.validity.from(window.begin),
-                                   window.size(), count});
   }
 };
 
@@ -136,5 +110,4 @@ struct test_window {
   }
 };
 
-}  // namespace detail
-}  // namespace colwarp
+}  // namespace colwarp::detail

@@ -3,6 +3,7 @@
 #include "kernels/bitmap/plan.hpp"
 #include "kernels/rolling/any_windows.hpp"
 #include "kernels/rolling/fixed_windows.hpp"
+#include "kernels/rolling/whole_windows.hpp"
 
 namespace colwarp::detail {
 
@@ -11,9 +12,10 @@ class range_tree_buffer {
  public:
   template <executor E>
   range_tree_buffer(E& device, const A& fold, i64 leaves)
-      : states_(device, 3 * range_tree<A>::node_count(leaves)),
-        tree_{fold, leaves, states_.data(), states_.data() + states_.size() / 3,
-              states_.data() + states_.size() / 3 * 2} {}
+      : totals_(device, range_tree<A>::node_count(leaves)),
+        prefixes_(device, totals_.size()),
+        suffixes_(device, totals_.size()),
+        tree_{fold, leaves, totals_.data(), prefixes_.data(), suffixes_.data()} {}
 
   const range_tree<A>& tree() const { return tree_; }
 
@@ -28,7 +30,7 @@ class range_tree_buffer {
   }
 
  private:
-  buffer<state_of<A>> states_;
+  buffer<state_of<A>> totals_, prefixes_, suffixes_;
   range_tree<A> tree_;
 };
 
@@ -56,9 +58,10 @@ template <class T, executor E, class A>
 void roll_fixed(E& device, const column_view& rows, const A& fold, const window_frame& frame,
                 const window_output<result_of<A>>& out) {
   using kernel = slide_windows<T, A>;
+  if (rows.size == 0) return;
   row_range offsets = frame.offsets(0);
   if (offsets.size() <= 0) offsets = {rows.size, rows.size + 1};  // as empty, but with a length
-  constexpr int tile = kernel::shape.tile();
+  const int tile = tile_on<kernel>(device);
   const int segment = static_cast<int>(min<i64>(offsets.size(), tile));
   const int block_rows = tile / segment * segment / 64 * 64;
   const i64 blocks = divide_up(rows.size, block_rows);
@@ -77,6 +80,18 @@ void roll_each(E& device, const column_view& rows, const Frame& frame, const win
                   each_window<Frame, Result, Compute>{frame, {valid.data()}, out, compute});
 }
 
+template <class Result, class Function, class... Columns, executor E>
+void roll_whole(E& device, span<const column_view> columns, const Function& function,
+                const window_frame& frame, const window_output<Result>& out) {
+  call_on_windows<Result, Function, Columns...> kernel{{}, frame, out, function};
+  buffer<counted_word> valid[most_function_columns];
+  for (i64 i = 0; i < columns.size; ++i) {
+    valid[i] = build_bit_counts(device, frame.size, columns[i].validity);
+    kernel.inputs[i] = {columns[i], {valid[i].data()}};
+  }
+  launch_over(device, kernel, frame.size);
+}
+
 // Folds any ranges of the rows. A frame has `size` of them, rows_of(i) and min_periods.
 template <class T, executor E, class A, class Frame>
 void fold_ranges(E& device, const column_view& rows, const A& fold, const Frame& frame,
@@ -90,7 +105,6 @@ void fold_ranges(E& device, const column_view& rows, const A& fold, const Frame&
 template <class T, executor E, class A>
 void roll(E& device, const column_view& rows, const A& fold, const window_frame& frame,
           const window_output<result_of<A>>& out) {
-  if (rows.size == 0) return;
   if constexpr (can_slide<T, A>) {
     if (frame.is_fixed()) return roll_fixed<T>(device, rows, fold, frame, out);
   }

@@ -9,10 +9,11 @@ template <class T, executor E, class A>
 void scan_column(E& device, const column_view& rows, const A& fold, const scan_rules& rules,
                  result_of<A>* out, fault* overflow) {
   using kernel = scan_tiles<T, A>;
-  const i64 tiles = divide_up(rows.size, kernel::shape.tile());
+  const i64 tiles = divide_up(rows.size, tile_on<kernel>(device));
   if (tiles == 0) return;
   // The last word holds the tickets.
-  const buffer<u64> words = zeroed_buffer<u64>(device, tiles * tile_chain<restarting<A>>::tile_words + 1);
+  const buffer<u64> words =
+      zeroed_buffer<u64>(device, tiles * chain_words(size_on<typename kernel::state>(device)) + 1);
   auto* tickets = reinterpret_cast<u32*>(words.data() + words.size() - 1);
   device.launch(kernel{rows, rules, {out, nullptr, overflow}, {{fold}, words.data()}, tickets}, tiles);
 }

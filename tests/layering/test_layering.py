@@ -59,7 +59,7 @@ def includes(file):
 
 
 def is_plan(file):
-    return fnmatch(file, "kernels/*/plan.hpp")
+    return fnmatch(file, "kernels/*/*plan.hpp")
 
 
 def may_include(file, header):

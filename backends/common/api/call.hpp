@@ -49,6 +49,8 @@ class call {
   column_view plain(const column& values, bool nan_as_null = false);
   // The same, with a byte for each boolean.
   column_view plain_numbers(const column& values, bool nan_as_null = false);
+  // The reverse, for a result: true where the bytes are not 0.
+  column pack_booleans(const column& bytes);
   integer_column integers(const column& values);
   // Device memory that lasts as long as the call.
   column temporary(const data_type& type, i64 size);

@@ -14,6 +14,15 @@ void require_same_types(const call& work, std::string_view name, const table& ro
 
 key_table load_key_table(call& work, const key_columns& keys);
 
+// Scratch for a row's number, or a distance between two, for each of `size` rows.
+inline column allocate_row_numbers(call& work, i64 size) {
+  return work.temporary(row_numbers::bytes_for(size) == 4 ? type_id::int32 : type_id::int64, size);
+}
+
+inline row_numbers numbers_of(const column& scratch) {
+  return {first_row(scratch), static_cast<int>(scratch.type().row_bytes())};
+}
+
 // These write row numbers to device memory. See radix_job for `is_needed`.
 void sort_row_numbers(call& work, const key_columns& keys, row_numbers out, const u32* is_needed = nullptr);
 void find_bounds(call& work, const key_columns& sorted, const key_columns& queries, bool is_upper, i64* out);

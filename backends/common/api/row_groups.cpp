@@ -2,10 +2,6 @@
 
 namespace colwarp::detail {
 
-column allocate_row_numbers(call& work, i64 size) {
-  return work.temporary(row_numbers::bytes_for(size) == 4 ? type_id::int32 : type_id::int64, size);
-}
-
 row_groups::row_groups(call& work, const table& by, i64 size) : work_(work), size_(size) {
   if (by.empty()) return;
   work.add_table("by", by);

@@ -32,11 +32,4 @@ class row_groups {
   std::optional<column> order_, places_, starts_;
 };
 
-// Scratch for a number of rows, or a distance between two, for each of `size` rows.
-column allocate_row_numbers(call& work, i64 size);
-
-inline row_numbers numbers_of(const column& scratch) {
-  return {first_row(scratch), static_cast<int>(scratch.type().row_bytes())};
-}
-
 }  // namespace colwarp::detail

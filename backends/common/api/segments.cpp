@@ -1,7 +1,7 @@
 // Scans and reductions, which both go by segment.
 #include "backends/common/api/aggregate_checks.hpp"
+#include "backends/common/api/scan_job.hpp"
 #include "colwarp/reduce.hpp"
-#include "colwarp/scan.hpp"
 #include "host_reference/reference.hpp"
 
 namespace colwarp {
@@ -16,49 +16,54 @@ void check_offsets(call& work, const column& offsets) {
   require_an_offset(work.operation(), offsets.size());
 }
 
-// Booleans that are true where the bytes are not 0, and null where they are.
-column pack_booleans(call& work, const column& bytes) {
-  const column packed = allocate_column(work.device(), type_id::boolean, bytes.size(), true);
-  work.device()->run(
-      each<pack_word>{bitmap_words(bytes.size()), {{first_row(bytes), bytes.size()}, data_of<u32>(packed)}});
-  work.device()->run(copy_bitmap_request{validity_of(bytes), reinterpret_cast<u8*>(validity_words(packed)), 0,
-                                         bytes.size()});
-  return packed;
+}  // namespace
+
+void detail::check_scan(call& work, const column& values, const scan_options& options, const data_type& type,
+                        const output& out) {
+  if (options.offsets) check_offsets(work, *options.offsets);
+  work.check_output("out", out, type, values.size());
 }
 
-}  // namespace
+scan_job::scan_job(call& work, const column& values, const scan_options& options, const data_type& type,
+                   bool is_null_if_empty, const output& out)
+    : rows(work.plain_numbers(values, options.nan_as_null)),
+      result(work.start_result(is_boolean(type) ? type_id::uint8 : type, rows.size,
+                               is_null_if_empty || rows.validity.is_present(),
+                               is_boolean(type) ? output{} : out)),
+      rules{.is_exclusive = options.exclusive,
+            .null_if_empty = is_null_if_empty ? validity_words(result) : nullptr} {
+  backend& device = *work.device();
+  const i64 bitmap_bytes = bitmap_words(rows.size) * i64{sizeof(u32)};
+  if (u32* validity = validity_words(result)) {
+    device.fill(validity, 0, bitmap_bytes);
+    device.run(copy_bitmap_request{rows.validity, reinterpret_cast<u8*>(validity), 0, rows.size});
+  }
+  if (!options.offsets) return;
+  const integer_column offsets = work.integers(*options.offsets);
+  const column starts = work.temporary(type_id::uint32, bitmap_words(rows.size) + 1);
+  device.fill(first_row(starts), 0, bitmap_bytes);
+  fault* bad_offset = work.add_check(bad_offset_thrower("scan", offsets.is_signed, rows.size, true));
+  device.run(each<check_offset>{offsets.rows.size, {offsets, rows.size, bad_offset, data_of<u32>(starts)}});
+  rules.segment_starts = {first_row(starts)};
+}
+
+column scan_job::finish(call& work, const data_type& type, const output& out) const {
+  if (!is_boolean(type)) return work.finish(result, out);
+  if (out) work.take_over(*out);
+  return work.finish(work.pack_booleans(result), out);
+}
 
 column scan(const context& on, const column& values, agg aggregate, const scan_options& options,
             const output& out) {
   call work(on, "scan", {{"values", values}});
   const data_type type = running_result_type("scan", aggregate, values.type());
-  if (options.offsets) check_offsets(work, *options.offsets);
-  work.check_output("out", out, type, values.size());
+  check_scan(work, values, options, type, out);
   if (work.is_reference()) return work.finish(reference::scan(values, aggregate, options), out);
 
-  scan_request job{aggregate, number_format_of(values.type()),
-                   work.plain_numbers(values, options.nan_as_null), options.exclusive};
-  if (options.offsets) {
-    job.offsets = work.integers(*options.offsets);
-    job.bad_offset = work.add_check(bad_offset_thrower("scan", job.offsets->is_signed, values.size(), true));
-  }
-  job.overflow = check_overflow(work, aggregate, type, "at row");
-
-  const bool is_null_if_empty = options.exclusive && aggregate > agg::sum;
-  const bool nullable = is_null_if_empty || job.rows.validity.is_present();
-  const column result = is_boolean(type) ? work.start_result(type_id::uint8, values.size(), nullable)
-                                         : work.start_result(type, values.size(), nullable, out);
-  if (nullable) {
-    work.device()->fill(validity_words(result), 0, bitmap_words(values.size()) * i64{sizeof(u32)});
-    work.device()->run(copy_bitmap_request{job.rows.validity, reinterpret_cast<u8*>(validity_words(result)),
-                                           0, values.size()});
-  }
-  job.out = first_row(result);
-  job.null_if_empty = is_null_if_empty ? validity_words(result) : nullptr;
-  work.device()->run(job);
-  if (!is_boolean(type)) return work.finish(result, out);
-  if (out) work.take_over(*out);
-  return work.finish(pack_booleans(work, result), out);
+  const scan_job job(work, values, options, type, options.exclusive && aggregate > agg::sum, out);
+  work.device()->run(scan_request{aggregate, number_format_of(values.type()), job.rows, job.rules,
+                                  first_row(job.result), check_overflow(work, aggregate, type, "at row")});
+  return job.finish(work, type, out);
 }
 
 column reduce_segments(const context& on, const column& values, const column& offsets, agg aggregate,

@@ -16,12 +16,20 @@ sort_request load_keys(call& work, const column& keys, ordering order) {
           {work.plain_numbers(keys, order.nan_as_null), order.nulls == null_order::first}};
 }
 
-column argsort_keys(call& work, const key_columns& keys, const output& out = {}) {
+column argsort_keys(call& work, const key_columns& keys, const output& out) {
   work.check_output("out", out, type_id::int64, keys.columns[0].size());
   if (work.is_reference()) return work.finish(reference::argsort(keys), out);
   const column numbers = work.start_result(type_id::int64, keys.columns[0].size(), false, out);
   sort_row_numbers(work, keys, {first_row(numbers)});
   return work.finish(numbers, out);
+}
+
+// For rows that follow their numbers afterwards.
+column narrow_argsort(call& work, const key_columns& keys) {
+  if (work.is_reference()) return reference::argsort(keys);
+  const column numbers = allocate_row_numbers(work, keys.columns[0].size());
+  sort_row_numbers(work, keys, numbers_of(numbers));
+  return numbers;
 }
 
 // With values, `job` has them already.
@@ -35,7 +43,7 @@ column sort_numbers(call& work, sort_request job, const data_type& type, const o
 
 column sort_column(call& work, const column& values, ordering order, const output& out) {
   if (work.is_reference()) return work.finish(reference::sort(values, order), out);
-  if (is_boolean(values.type())) return work.reorder(values, argsort_keys(work, {{values}, {order}}), out);
+  if (is_boolean(values.type())) return work.reorder(values, narrow_argsort(work, {{values}, {order}}), out);
   return sort_numbers(work, load_keys(work, values, order), values.type(), out);
 }
 
@@ -90,7 +98,7 @@ column sort(const context& on, const column& values, ordering order, const outpu
 table sort(const context& on, const table& rows, const sort_keys& keys) {
   call work(on, "sort");
   work.add_table("rows", rows);
-  return work.reorder(rows, argsort_keys(work, select_keys(work, "rows", rows, keys)));
+  return work.reorder(rows, narrow_argsort(work, select_keys(work, "rows", rows, keys)));
 }
 
 column argsort(const context& on, const column& values, ordering order, const output& out) {
@@ -115,7 +123,7 @@ keyed_columns sort_pairs(const context& on, const column& keys, const column& va
   work.require_apart(out_keys, out_values);
   if (work.is_reference() || is_boolean(keys.type())) {
     return {sort_column(work, keys, order, out_keys),
-            work.reorder(values, argsort_keys(work, {{keys}, {order}}), out_values)};
+            work.reorder(values, narrow_argsort(work, {{keys}, {order}}), out_values)};
   }
 
   // Values that the passes cannot move follow their row numbers afterwards.
@@ -123,7 +131,7 @@ keyed_columns sort_pairs(const context& on, const column& keys, const column& va
       can_carry(values) &&
       (!out_values || address_of(first_row(*out_values)) % values.type().row_bytes() == 0);
   const column moved = is_carried ? work.start_result(values.type(), keys.size(), false, out_values)
-                                  : work.start_result(type_id::int64, keys.size(), false);
+                                  : allocate_row_numbers(work, keys.size());
   sort_request sorting = load_keys(work, keys, order);
   sorting.job.value_bytes = static_cast<int>(moved.type().row_bytes());
   sorting.job.values = is_carried ? work.plain(values).values : nullptr;

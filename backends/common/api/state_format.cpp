@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "backends/common/checksum.hpp"
+
 namespace colwarp::detail {
 namespace {
 
@@ -15,13 +17,6 @@ constexpr u32 current_version = 1;
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... reason) {
   fail(error_kind::value, "from_state", "state ", reason...);
-}
-
-// 64-bit FNV-1a.
-u64 checksum(std::span<const std::byte> bytes) {
-  u64 hash = 0xcbf29ce484222325;
-  for (const std::byte byte : bytes) hash = (hash ^ static_cast<u64>(byte)) * 0x100000001b3;
-  return hash;
 }
 
 struct writer {

@@ -19,6 +19,7 @@ void dispatch(COLWARP_EXECUTOR& device, const search_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const group_buffer_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const gather_job& work);
 void dispatch(COLWARP_EXECUTOR& device, const copy_bitmap_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const bit_counts_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const sort_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const scan_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const segments_request& work);

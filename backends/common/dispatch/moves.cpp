@@ -16,6 +16,10 @@ void dispatch(COLWARP_EXECUTOR& device, const copy_bitmap_request& work) {
   copy_bitmap(device, work.from, work.to, work.to_offset, work.size);
 }
 
+void dispatch(COLWARP_EXECUTOR& device, const bit_counts_request& work) {
+  fill_bit_counts(device, work.size, work.first, work.second, work.words);
+}
+
 void dispatch(COLWARP_EXECUTOR& device, const count_kept_request& work) {
   *work.kept = count_kept(device, work.mask, work.has_bytes, work.words);
 }

@@ -29,11 +29,21 @@ class planned_backend final : public backend {
     std::visit([&](const auto& arguments) { dispatch(device_, arguments); }, work);
   }
 
+  std::string architecture() const override { return device_.architecture(); }
+  std::vector<void*> load_image(const std::string& image, const std::vector<std::string>& names) override {
+    return device_.load_image(image, names);
+  }
+  void launch_entry(void* entry, const void* kernel, int threads, i64 blocks) override {
+    device_.launch_entry(entry, kernel, threads, blocks);
+  }
+  i64 resident_blocks() const override { return device_.resident_blocks<count_bits<true>>(); }
+
   void* allocate(i64 bytes) override { return device_.allocate(bytes); }
   void deallocate(void* memory, i64 bytes) override { device_.deallocate(memory, bytes); }
   void* allocate_mapped(i64 bytes) override { return device_.allocate_mapped(bytes); }
   void deallocate_mapped(void* memory) override { device_.deallocate_mapped(memory); }
 
+  void copy(void* to, const void* from, i64 bytes) override { device_.copy(to, from, bytes); }
   void upload(void* to, const void* from, i64 bytes) override { device_.upload(to, from, bytes); }
   void download(void* to, const void* from, i64 bytes) override { device_.download(to, from, bytes); }
   void fill(void* to, u8 byte, i64 bytes) override { device_.fill(to, byte, bytes); }

@@ -6,12 +6,8 @@
 namespace colwarp::detail {
 
 void dispatch(COLWARP_EXECUTOR& device, const scan_request& work) {
-  const auto starts = work.offsets
-                          ? mark_segment_starts(device, *work.offsets, work.rows.size, work.bad_offset)
-                          : buffer<u32>();
-  const scan_rules rules{work.is_exclusive, {reinterpret_cast<const u8*>(starts.data())}, work.null_if_empty};
   const auto run = [&]<class T, class A>(T, const A& fold) {
-    scan_column<T>(device, work.rows, fold, rules, static_cast<result_of<A>*>(work.out), work.overflow);
+    scan_column<T>(device, work.rows, fold, work.rules, static_cast<result_of<A>*>(work.out), work.overflow);
   };
   if (work.aggregate == agg::count) return run(no_value{}, count_only{});
   with_running_aggregator(work.aggregate, work.format, run);

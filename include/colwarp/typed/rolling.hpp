@@ -67,7 +67,7 @@ void rolling(E& device, const R& values, const F& function, const row_window& wi
   if constexpr (aggregator<F, T>) {
     detail::roll<T>(device, rows, function, frame, results);
   } else {
-    detail::roll_each(device, rows, frame, results, detail::call_on_window<T, F>{rows, function});
+    detail::roll_whole<result, F, detail::nth<0, T>>(device, {&rows, 1}, function, frame, results);
   }
 }
 

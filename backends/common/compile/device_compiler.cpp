@@ -1,0 +1,113 @@
+// NVRTC and hipRTC, whose interfaces differ in little but a prefix. They are loaded on first use, so the
+// library needs neither to start.
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+
+#include "backends/common/compile/compiler.hpp"
+
+namespace colwarp::detail {
+namespace {
+
+struct compiler_library {
+  std::string prefix;
+  std::string image_name;  // in the names of the functions that return the code
+  const char* variable;
+  std::vector<const char*> files;
+  const char* advice;
+
+  void* open() const {
+    const char* chosen = std::getenv(variable);
+    for (const char* file : chosen != nullptr ? std::vector{chosen} : files) {
+      if (void* library = dlopen(file, RTLD_LAZY | RTLD_LOCAL)) return library;
+    }
+    fail(error_kind::backend, "compile", "cannot load ", prefix, " (", dlerror(), "). ", advice,
+         ", or name the library in ", variable);
+  }
+};
+
+class device_compiler final : public compiler {
+ public:
+  explicit device_compiler(compiler_library names) : names_(std::move(names)), library_(names_.open()) {}
+
+  std::string identity() const override {
+    int major = 0;
+    int minor = 0;
+    invoke("Version", &major, &minor);
+    // The version leaves out the patch level, which the file's real name has.
+    Dl_info file{};
+    dladdr(find("Version"), &file);
+    return names_.prefix + " " + std::to_string(major) + "." + std::to_string(minor) + " " +
+           std::filesystem::weakly_canonical(file.dli_fname).filename().string();
+  }
+
+  compile_result compile(const std::string& source, const std::vector<std::string>& options) const override {
+    void* program = nullptr;
+    require("CreateProgram", &program, source.c_str(), "colwarp_program", 0, nullptr, nullptr);
+    const auto destroy = [this](void** made) { invoke("DestroyProgram", made); };
+    const std::unique_ptr<void*, decltype(destroy)> owner(&program, destroy);
+
+    std::vector<const char*> arguments;
+    arguments.reserve(options.size());
+    for (const std::string& option : options) arguments.push_back(option.c_str());
+    if (invoke("CompileProgram", program, static_cast<int>(arguments.size()), arguments.data()) == 0)
+      return {read(program, names_.image_name), {}};
+    const std::string log = read(program, "ProgramLog");
+    return {std::nullopt, log.substr(0, log.find('\0'))};
+  }
+
+ private:
+  void* find(const std::string& function) const {
+    void* found = dlsym(library_, (names_.prefix + function).c_str());
+    if (found == nullptr) fail(error_kind::backend, "compile", dlerror(), ". ", names_.advice);
+    return found;
+  }
+
+  template <class... Arguments>
+  int invoke(const std::string& function, Arguments... arguments) const {
+    return reinterpret_cast<int (*)(Arguments...)>(find(function))(arguments...);
+  }
+
+  template <class... Arguments>
+  void require(const std::string& function, Arguments... arguments) const {
+    if (const int status = invoke(function, arguments...); status != 0)
+      fail(error_kind::backend, "compile", names_.prefix, function, " failed with status ", status);
+  }
+
+  std::string read(void* program, const std::string& part) const {
+    std::size_t size = 0;
+    require("Get" + part + "Size", program, &size);
+    std::string bytes(size, '\0');
+    if (size != 0) require("Get" + part, program, bytes.data());
+    return bytes;
+  }
+
+  compiler_library names_;
+  void* library_;
+};
+
+}  // namespace
+
+const compiler& nvrtc_compiler() {
+  static const device_compiler found(
+      {"nvrtc",
+       "CUBIN",
+       "COLWARP_NVRTC",
+       {"/usr/local/cuda/lib64/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"},
+       "Install NVRTC, which is the CUDA toolkit's package cuda-nvrtc"});
+  return found;
+}
+
+const compiler& hiprtc_compiler() {
+  static const device_compiler found(
+      {"hiprtc",
+       "Code",
+       "COLWARP_HIPRTC",
+       {"/opt/rocm/lib/libhiprtc.so", "libhiprtc.so", "libamdhip64.so"},
+       "Install ROCm's hip-runtime-amd, or the distribution's libamdhip64-dev"});
+  return found;
+}
+
+}  // namespace colwarp::detail

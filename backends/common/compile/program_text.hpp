@@ -1,0 +1,24 @@
+// A user's source, with the lines that name its kernels.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "colwarp/user_function.hpp"
+#include "kernels/user/adapters.hpp"
+
+namespace colwarp::detail {
+
+// These check the function, and give the text that follows the kernel headers.
+std::string program_text(std::string_view operation, const window_function& function,
+                         const std::vector<data_type>& columns);
+// `program` is one of the templates in kernels/user/programs.hpp.
+std::string program_text(std::string_view operation, const user_aggregator& aggregator,
+                         const data_type& values, std::string_view program);
+
+// Those of the program's kernels, and last that of its describe_program.
+const std::vector<std::string>& entry_names();
+
+user_parameters pack_parameters(const std::vector<scalar>& parameters);
+
+}  // namespace colwarp::detail

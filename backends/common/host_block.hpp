@@ -1,0 +1,71 @@
+// What the blocks that run on the host share. Like kernels, it includes no standard header, which keeps a
+// run-time compile short.
+#pragma once
+
+#include "kernels/device/block.hpp"
+
+namespace colwarp::detail {
+
+// The threads of one block share an operating-system thread, so only device-wide atomics need to be atomic.
+template <class Block, int Threads, int Items, int WarpWidth>
+struct host_block : block_defaults<Block, Threads, Items, WarpWidth> {
+  int count_ones(u64 bits) const { return __builtin_popcountl(bits); }
+  int leading_zeros(u64 bits) const { return bits == 0 ? 64 : __builtin_clzl(bits); }
+
+  template <class T>
+  T atomic_add(T* at, T value, scope seen_by) const {
+    return update(at, seen_by, [=](T old) { return old + value; });
+  }
+  template <class T>
+  T atomic_max(T* at, T value, scope seen_by) const {
+    return update(at, seen_by, [=](T old) { return max(old, value); });
+  }
+  template <class T>
+  T atomic_or(T* at, T value, scope seen_by) const {
+    return update(at, seen_by, [=](T old) { return old | value; });
+  }
+  template <class T>
+  T atomic_compare_exchange(T* at, T expected, T desired, scope seen_by) const {
+    return update(at, seen_by, [=](T old) { return old == expected ? desired : old; });
+  }
+
+  template <class T>
+  void store_release(T* at, T value) const {
+    __atomic_store_n(at, value, __ATOMIC_RELEASE);
+  }
+  template <class T>
+  T load_acquire(T* at) const {
+    return __atomic_load_n(at, __ATOMIC_ACQUIRE);
+  }
+  template <class T>
+  void store_relaxed(T* at, T value) const {
+    __atomic_store_n(at, value, __ATOMIC_RELAXED);
+  }
+  template <class T>
+  T load_relaxed(T* at) const {
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+  }
+
+  // Kernels pick the unit of a load by alignment, whatever type the memory holds.
+  bytes16 load_once(const bytes16* from) const {
+    bytes16 value;
+    __builtin_memcpy(&value, from, sizeof value);
+    return value;
+  }
+
+ private:
+  template <class T, class Change>
+  T update(T* at, scope seen_by, Change change) const {
+    if (seen_by == scope::block) {
+      const T old = *at;
+      *at = change(old);
+      return old;
+    }
+    T old = load_relaxed(at);
+    while (!__atomic_compare_exchange_n(at, &old, change(old), true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+    return old;
+  }
+};
+
+}  // namespace colwarp::detail
