@@ -14,6 +14,21 @@ struct cuda_block : gpu_block<cuda_block<Threads, Items>, Threads, Items, 32> {
   __device__ u32 shuffle_word(u32 word, int from_lane) const {
     return __shfl_sync(all_lanes, word, from_lane);
   }
+  // The compiler would spend twice the instructions on the default, and match.any is slower still.
+  __device__ lane_mask match(u32 value, int bits) const {
+    lane_mask peers = all_lanes;
+    COLWARP_UNROLL
+    for (int bit = 0; bit < bits; ++bit) {
+      lane_mask alike = 0;
+      asm volatile(
+          "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+          "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+          : "=&r"(alike)
+          : "r"(value), "r"(1U << bit));
+      peers &= alike;
+    }
+    return peers;
+  }
   __device__ void pause() const { __nanosleep(64); }
 
   template <class T>

@@ -26,7 +26,7 @@ template <int Threads, int Items, int WarpWidth>
 class emulated_block
     : public host_block<emulated_block<Threads, Items, WarpWidth>, Threads, Items, WarpWidth> {
  public:
-  using lane_mask = typename lanes_of<WarpWidth>::mask;
+  using lane_mask = choose<WarpWidth == 64, u64, u32>;
 
   explicit emulated_block(emulated_thread& self) : self_(&self) {}
 

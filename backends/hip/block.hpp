@@ -6,7 +6,7 @@ namespace colwarp::detail {
 
 template <int Threads, int Items, int WarpWidth>
 struct hip_block : gpu_block<hip_block<Threads, Items, WarpWidth>, Threads, Items, WarpWidth> {
-  using lane_mask = typename lanes_of<WarpWidth>::mask;
+  using lane_mask = choose<WarpWidth == 64, u64, u32>;
 
   // A wave runs in step, so this only keeps memory accesses from moving across it.
   __device__ void sync_warp() const {

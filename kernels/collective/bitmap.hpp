@@ -36,6 +36,12 @@ struct bitmap {
     return bits >> shift;
   }
 
+  // The 1 to 8 stored bits from `row` on, with junk above them.
+  COLWARP_DEVICE u32 few(i64 row, int count) const {
+    const u64 bit = offset + row;
+    return (bytes[bit / 8] | u32{bytes[(bit + count - 1) / 8]} << 8) >> (bit % 8);
+  }
+
   // The 64 bits from `row` on, with zeros from `end` on.
   COLWARP_DEVICE u64 word(i64 row, i64 end) const {
     u64 bits = 0;

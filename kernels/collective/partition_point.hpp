@@ -39,6 +39,21 @@ COLWARP_DEVICE Index partition_point(Index begin, Index end, IsBefore is_before)
 // The same, in steps that grow from `hint`, so the cost follows the distance of the answer from there.
 template <class Index, class IsBefore>
 COLWARP_DEVICE Index partition_point_near(Index begin, Index end, Index hint, IsBefore is_before) {
+  constexpr int radius = 32;
+  if (begin < hint - radius && hint + radius < end) {
+    // Most answers lie close, and then a fixed number of steps keeps the lanes of a warp together.
+    const bool is_above_hint = is_before(hint);
+    if (is_before(hint - 1) && !is_above_hint) return hint;
+    const Index low = is_above_hint ? hint + 1 : hint - radius;
+    if (is_above_hint ? !is_before(hint + radius) : is_before(low - 1)) {
+      int found = 0;
+      COLWARP_UNROLL
+      for (int step = radius / 2; step != 0; step /= 2)
+        found += is_before(low + (found + step - 1)) ? step : 0;
+      return low + found;
+    }
+  }
+  COLWARP_LOOP
   for (Index probe = min(max(hint, begin), end - 1), step = 1; begin <= probe && probe < end; step *= 2) {
     if (is_before(probe)) {
       begin = probe + 1;

@@ -1,7 +1,7 @@
 // Which items of a tile hold a value, in shared storage.
 #pragma once
 
-#include "kernels/collective/column_view.hpp"
+#include "kernels/collective/scan.hpp"
 
 namespace colwarp::detail {
 
@@ -17,18 +17,6 @@ struct bit_run {
     for (u32& word : bits.words) word = ~u32{0};
     return bits;
   }
-
-  // The set bits among the first `limit`, which may be any number.
-  template <block B>
-  COLWARP_DEVICE int count(B block, int limit) const {
-    int ones = 0;
-    COLWARP_UNROLL
-    for (int i = 0; i < N; i += 32) {
-      const int bits = clamp(min(limit, N) - i, 0, 32);
-      ones += block.count_ones(words[i / 32] & static_cast<u32>((u64{1} << bits) - 1));
-    }
-    return ones;
-  }
 };
 
 template <int Items>
@@ -40,9 +28,35 @@ class presence {
     for (int i = block.thread(); i < word_count; i += B::threads) {
       const i64 row = row_of(i * 32);
       const i64 missing = max(-row, i64{0});
-      words_[i] =
+      words_[i].bits =
           missing >= 32 ? 0 : static_cast<u32>(rows.validity.word(row + missing, rows.size) << missing);
     }
+  }
+
+  // Once the bits are ready, this makes within() ready after the next sync.
+  template <block B>
+  COLWARP_DEVICE void count_up(B block) {
+    if (block.warp() != 0) return;
+    u32 total = 0;
+    for (int i = block.lane(); i < round_up(word_count, B::warp_width); i += B::warp_width) {
+      const u32 ones = i < word_count ? block.count_ones(words_[i].bits) : 0;
+      const u32 through = total + scan_warp(block, ones, plus<u32>{});
+      if (i < word_count) words_[i].ones_before = through - ones;
+      total = block.shuffle(through, B::warp_width - 1);
+    }
+  }
+
+  template <block B>
+  COLWARP_DEVICE int within(B block, u32 begin, u32 end) const {
+    const auto before = [&](u32 item) {
+      const word held = words_[item / 32];
+      return held.ones_before + block.count_ones(held.bits & ((u32{1} << (item % 32)) - 1));
+    };
+    return static_cast<int>(before(end) - before(begin));
+  }
+
+  COLWARP_DEVICE bool operator[](u32 item) const {
+    return ((words_[item / 32].bits >> (item % 32)) & 1) != 0;
   }
 
   // The bits from `item` on, with junk above the N.
@@ -51,15 +65,18 @@ class presence {
     bit_run<N> bits;
     COLWARP_UNROLL
     for (int i = 0; i < divide_up(N, 32); ++i) {
-      const u32* pair = words_ + item / 32 + i;
-      bits.words[i] = static_cast<u32>((pair[0] | u64{pair[1]} << 32) >> (item % 32));
+      const word* pair = words_ + item / 32 + i;
+      bits.words[i] = static_cast<u32>((pair[0].bits | u64{pair[1].bits} << 32) >> (item % 32));
     }
     return bits;
   }
 
  private:
   static constexpr int word_count = Items / 32 + 1;
-  u32 words_[word_count];
+  struct alignas(8) word {
+    u32 bits, ones_before;
+  };
+  word words_[word_count];
 };
 
 }  // namespace colwarp::detail

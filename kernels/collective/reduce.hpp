@@ -41,10 +41,35 @@ COLWARP_DEVICE state_of<A> reduce_block(B block, const state_of<A>& mine, const 
 template <class T, class A>
 COLWARP_DEVICE state_of<A> fold_serially(const column_view& rows, row_range range, const A& fold) {
   auto state = fold.identity();
+  COLWARP_LOOP
   for (i64 row = range.begin; row < range.end; ++row) {
     if (rows.validity[row]) state = fold.combine(state, lift(fold, rows.get<T>(row), row));
   }
   return state;
+}
+
+// The same for up to 8 rows. For small values, all loads are in flight at once.
+template <class T, int Most, class A>
+COLWARP_DEVICE state_of<A> fold_few(const column_view& rows, row_range range, const A& fold) {
+  if constexpr (!is_same<T, no_value> && !is_same<T, bit> && sizeof(T) <= 8 && sizeof(state_of<A>) <= 16) {
+    u32 wanted = (u32{1} << static_cast<int>(range.size())) - 1;
+    if (rows.validity.is_present() && wanted != 0)
+      wanted &= rows.validity.few(range.begin, static_cast<int>(range.size()));
+    const T* from = rows.data<T>() + range.begin;
+    uninitialized<T, Most> values;
+    COLWARP_UNROLL
+    for (int i = 0; i < Most; ++i) {
+      if (((wanted >> i) & 1) != 0) values[i] = from[i];
+    }
+    auto total = fold.identity();
+    COLWARP_UNROLL
+    for (int i = 0; i < Most; ++i) {
+      if (((wanted >> i) & 1) != 0) total = fold.combine(total, lift(fold, values[i], range.begin + i));
+    }
+    return total;
+  } else {
+    return fold_serially<T>(rows, range, fold);
+  }
 }
 
 // The block folds the non-null rows of a range. The result is in thread 0.
@@ -65,7 +90,7 @@ COLWARP_DEVICE state_of<A> fold_rows(B block, const column_view& rows, row_range
     const i64 end = min(begin + stretch, range.end);
     for (i64 step = begin; step < end; step += B::warp_width * lane_rows) {
       const i64 first = step + block.lane() * lane_rows;
-      const auto mine = fold_serially<T>(rows, {first, min(first + lane_rows, end)}, fold);
+      const auto mine = fold_few<T, lane_rows>(rows, {first, clamp(end, first, first + lane_rows)}, fold);
       state = fold.combine(state, reduce_warp(block, mine, fold));
     }
     return reduce_warp_totals(block, state, fold, totals);

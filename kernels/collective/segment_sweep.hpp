@@ -1,4 +1,4 @@
-// Scanning a tile that is cut into segments of one length, with each thread's items in its registers.
+// Scanning a tile that is cut into segments of one length.
 #pragma once
 
 #include "kernels/collective/reduce.hpp"
@@ -7,8 +7,68 @@ namespace colwarp::detail {
 
 enum class sweep { forward, backward };
 
-// All threads call share() together, then sync, and then each may scan(). item(i) is the state of the
-// thread's item i, and every segment starts from `seed`.
+// For states in shared storage.
+//   forward: out[i] folds the items of i's segment that come before i.
+//   backward: out[i] folds item i and those after it in its segment.
+// The items must be synced. `out` may be `in`; it and `totals` are ready after the next sync. Nobody reads
+// the first `unwanted` results in the sweep's direction, which are whole segments.
+template <sweep Sweep, block B, class A>
+COLWARP_DEVICE void scan_equal_segments(B block, const state_of<A>* in, state_of<A>* out, int length,
+                                        int unwanted, const A& fold, per_warp<B, state_of<A>>& totals) {
+  using state = state_of<A>;
+  if ((block.warp() + 1) * B::warp_width * B::items <= unwanted) {
+    if (block.lane() == 0) totals[block.warp()] = fold.identity();
+    return block.sync();
+  }
+  constexpr bool backward = Sweep == sweep::backward;
+  constexpr int step = backward ? -1 : 1;
+  const auto extend = [&](const state& run, const state& next) {
+    return backward ? fold.combine(next, run) : fold.combine(run, next);
+  };
+  const int first = backward ? B::tile - 1 - block.thread() * B::items : block.thread() * B::items;
+  const int place = static_cast<int>(static_cast<u32>(first) % static_cast<u32>(length));
+  const int inherited = backward ? length - 1 - place : place;  // items of this segment in earlier threads
+  const int first_restart = inherited == 0 ? 0 : length - inherited;
+
+  uninitialized<state, B::items> mine;
+  state run = fold.identity();
+  int restart = first_restart;
+  COLWARP_UNROLL
+  for (int i = 0; i < B::items; ++i) {
+    if (i == restart) {
+      run = fold.identity();
+      restart += length;
+    }
+    if (!backward) mine[i] = run;
+    run = extend(run, in[first + i * step]);
+    if (backward) mine[i] = run;
+  }
+
+  // Segments are all one length, so a thread knows how far back its own goes without exchanging flags.
+  const int reach = first_restart < B::items ? 0 : inherited;
+  COLWARP_UNROLL
+  for (int distance = 1; distance < B::warp_width; distance *= 2) {
+    if (distance * B::items >= length) break;
+    const state earlier = block.shuffle(run, block.lane() - distance);
+    if (block.lane() >= distance && reach > (distance - 1) * B::items) run = extend(earlier, run);
+  }
+  if (block.lane() == B::warp_width - 1) totals[block.warp()] = run;
+  state carry = block.shuffle(run, block.lane() - 1);
+  if (block.lane() == 0) carry = fold.identity();
+  block.sync();
+  int missing = inherited - block.lane() * B::items;
+  for (int warp = block.warp() - 1; warp >= 0 && missing > 0; --warp) {
+    carry = extend(totals[warp], carry);
+    missing -= B::warp_width * B::items;
+  }
+
+  COLWARP_UNROLL
+  for (int i = 0; i < B::items; ++i)
+    out[first + i * step] = i < first_restart ? extend(carry, mine[i]) : mine[i];
+}
+
+// For states that each thread makes in its own registers. All threads call share() together, then sync, and
+// then each may scan(). item(i) is the state of the thread's item i, and every segment starts from `seed`.
 template <sweep Sweep, block B, class A, class Item>
 class segment_sweep {
  public:

@@ -80,15 +80,6 @@ struct no_storage {};
 
 namespace detail {
 
-template <int WarpWidth>
-struct lanes_of {
-  using mask = u32;
-};
-template <>
-struct lanes_of<64> {
-  using mask = u64;
-};
-
 // The parts of a block that follow from the others. A backend's block derives from it and hides what its
 // hardware does better.
 template <class Block, int Threads, int Items, int WarpWidth>

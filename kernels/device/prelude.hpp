@@ -63,6 +63,17 @@ inline constexpr bool is_same = false;
 template <class T>
 inline constexpr bool is_same<T, T> = true;
 
+template <bool Condition, class IfTrue, class IfFalse>
+struct choice {
+  using type = IfTrue;
+};
+template <class IfTrue, class IfFalse>
+struct choice<false, IfTrue, IfFalse> {
+  using type = IfFalse;
+};
+template <bool Condition, class IfTrue, class IfFalse>
+using choose = typename choice<Condition, IfTrue, IfFalse>::type;
+
 template <class T>
 T declared();
 

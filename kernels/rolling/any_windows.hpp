@@ -25,7 +25,8 @@ struct each_window {
 };
 
 // The leaves of the tree are the totals of this many rows, which keeps it under half a state a row.
-inline constexpr int leaf_rows = 8;
+inline constexpr int leaf_bits = 3;
+inline constexpr int leaf_rows = 1 << leaf_bits;
 
 template <class T, class A>
 struct fold_leaf {
@@ -34,7 +35,7 @@ struct fold_leaf {
 
   template <block B>
   COLWARP_DEVICE void operator()(B, i64 leaf) const {
-    tree.totals[leaf] = fold_serially<T>(rows, {leaf * leaf_rows, (leaf + 1) * leaf_rows}, tree.fold);
+    tree.totals[leaf] = fold_few<T, leaf_rows>(rows, {leaf * leaf_rows, (leaf + 1) * leaf_rows}, tree.fold);
   }
 };
 
@@ -47,11 +48,11 @@ struct fold_window {
   COLWARP_DEVICE result_of<A> operator()(B block, const window_output<result_of<A>>& out, i64 row,
                                          row_range window, i64 count) const {
     const A& fold = tree.fold;
-    const i64 head_end = min(round_up(window.begin, leaf_rows), window.end);
-    const i64 tail_begin = max(window.end / leaf_rows * leaf_rows, head_end);
-    const auto head = fold_serially<T>(rows, {window.begin, head_end}, fold);
-    const auto middle = tree.fold_leaves({head_end / leaf_rows, tail_begin / leaf_rows});
-    const auto tail = fold_serially<T>(rows, {tail_begin, window.end}, fold);
+    const i64 head_end = min((window.begin + leaf_rows - 1) & -leaf_rows, window.end);
+    const i64 tail_begin = max(window.end & -leaf_rows, head_end);
+    const auto head = fold_few<T, leaf_rows - 1>(rows, {window.begin, head_end}, fold);
+    const auto tail = fold_few<T, leaf_rows - 1>(rows, {tail_begin, window.end}, fold);
+    const auto middle = tree.fold_leaves({head_end >> leaf_bits, tail_begin >> leaf_bits});
     return out.finish_checked(block, row, fold, fold.combine(fold.combine(head, middle), tail), count);
   }
 };

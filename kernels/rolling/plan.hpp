@@ -24,7 +24,7 @@ class range_tree_buffer {
   void build_levels(E& device) const {
     for (row_range level{0, tree_.leaves}; level.size() > tree_.group;) {
       const i64 groups = divide_up(level.size(), tree_.group);
-      launch_each(device, groups, scan_tree_group<A>{tree_, level});
+      launch_each(device, level.size(), scan_tree_group<A>{tree_, level});
       level = {level.end, level.end + groups};
     }
   }
@@ -62,13 +62,15 @@ void roll_fixed(E& device, const column_view& rows, const A& fold, const window_
   row_range offsets = frame.offsets(0);
   if (offsets.size() <= 0) offsets = {rows.size, rows.size + 1};  // as empty, but with a length
   const int tile = tile_on<kernel>(device);
-  const int segment = static_cast<int>(min<i64>(offsets.size(), tile));
-  const int block_rows = tile / segment * segment / 64 * 64;
+  // Small states share one tile between the rows that leave and those that enter.
+  const bool is_shared = size_on<state_of<A>>(device) <= largest_small_state;
+  const int segment = static_cast<int>(min<i64>(offsets.size(), is_shared ? tile / 2 : tile));
+  const int block_rows = (is_shared ? tile - segment : tile / segment * segment) / 64 * 64;
   const i64 blocks = divide_up(rows.size, block_rows);
   const row_range gap{offsets.begin + segment, offsets.end};
   const auto gap_totals = fold_gaps<T>(device, rows, fold, frame, gap, block_rows, blocks);
-  device.launch(kernel{rows, fold, offsets.begin, frame.min_periods, out, segment, block_rows, gap.size(),
-                       gap_totals.data()},
+  device.launch(kernel{{rows, fold, offsets.begin, frame.min_periods, out, segment, block_rows, gap.size(),
+                        gap_totals.data()}},
                 blocks);
 }
 

@@ -27,8 +27,10 @@ struct range_tree {
     state right = fold.identity();
     u64 begin = range.begin;
     u64 end = range.end;
+    COLWARP_LOOP
     for (u64 level = 0, size = leaves; begin < end; level += size, size = (size + group - 1) / group) {
       if (begin / group == (end - 1) / group) {
+        COLWARP_LOOP
         for (; begin < end; ++begin) left = fold.combine(left, totals[level + begin]);
         break;
       }
@@ -41,7 +43,7 @@ struct range_tree {
   }
 };
 
-// Step i scans group i of a level both ways, and gives the next level its total.
+// Step i scans to node i of a level from both ends of its group. The first gives the next level its total.
 template <class A>
 struct scan_tree_group {
   range_tree<A> tree;
@@ -49,13 +51,19 @@ struct scan_tree_group {
 
   template <block B>
   COLWARP_DEVICE void operator()(B, i64 index) const {
-    const i64 begin = level.begin + index * tree.group;
-    const i64 end = min(begin + tree.group, level.end);
-    auto run = tree.fold.identity();
-    for (i64 i = begin; i < end; ++i) tree.prefixes[i] = run = tree.fold.combine(run, tree.totals[i]);
-    tree.totals[level.end + index] = run;
-    run = tree.fold.identity();
-    for (i64 i = end; i-- > begin;) tree.suffixes[i] = run = tree.fold.combine(tree.totals[i], run);
+    const auto place = static_cast<int>(index % tree.group);
+    const i64 node = level.begin + index;
+    const auto size = static_cast<int>(min<i64>(level.end - (node - place), tree.group));
+    const auto* totals = tree.totals + (node - place);
+    auto prefix = totals[0];
+    auto suffix = totals[place];
+    COLWARP_LOOP
+    for (int i = 1; i <= place; ++i) prefix = tree.fold.combine(prefix, totals[i]);
+    COLWARP_LOOP
+    for (int i = place + 1; i < size; ++i) suffix = tree.fold.combine(suffix, totals[i]);
+    tree.prefixes[node] = prefix;
+    tree.suffixes[node] = suffix;
+    if (place == 0) tree.totals[level.end + index / tree.group] = suffix;
   }
 };
 

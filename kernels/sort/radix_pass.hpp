@@ -7,8 +7,8 @@
 namespace colwarp::detail {
 
 constexpr launch_shape radix_shape(u64 key_bytes, bool carries) {
-  if (key_bytes <= 4 && !carries) return {.threads = 384, .items = 20, .min_resident = 3};
-  return {.threads = 384, .items = 12, .min_resident = 3};
+  if (key_bytes <= 4 && !carries) return {.threads = 384, .items = 23, .min_resident = 2};
+  return {.threads = 384, .items = 12, .min_resident = 2};
 }
 
 // A launch sorts a portion of this many tiles, which bounds the look-back's memory and its counts.

@@ -25,7 +25,7 @@ struct window_edge {
 
 // Rows are in the order of their groups, apart from those of the edges.
 struct find_window_bounds {
-  static constexpr launch_shape shape{.threads = 256, .items = 8};
+  static constexpr launch_shape shape{.threads = 256, .items = 16, .min_resident = 5};
   template <block B>
   using shared = no_storage;
 

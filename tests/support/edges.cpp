@@ -15,7 +15,9 @@ namespace colwarp::test {
 
 i64 reduce_tile() { return detail::reduce_shape.tile(); }
 i64 rolling_tile(u64 state_bytes) {
-  return detail::slide_shape(2 * detail::min(state_bytes, sizeof(double)), state_bytes).tile();
+  const bool is_small = state_bytes <= detail::largest_small_state;
+  return (is_small ? detail::slide_states_shape(state_bytes) : detail::slide_values_shape(16, state_bytes))
+      .tile();
 }
 i64 fill_tile_bytes() { return detail::fill_patterns::shape.tile() * i64{sizeof(bytes16)}; }
 i64 merge_tile(u64 key_bytes, bool with_values) { return detail::merge_shape(key_bytes, with_values).tile(); }

@@ -60,6 +60,7 @@ embedded::embedded(const context& on, random_source& random, const column& rows,
   memory_ = {owned_copy(initial_.values), owned_copy(initial_.validity)};
   if (!is_on_host(how))
     std::ranges::transform(memory_, memory_.begin(), [&](const column& c) { return on.upload(c); });
+  on.wait();  // a view of bare addresses does not know which stream wrote them
   view_ = view_of(memory_[0].parts().values, memory_[1].parts().values, memory_[0].where(),
                   std::make_shared<std::vector<column>>(memory_));
 }

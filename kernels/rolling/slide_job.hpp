@@ -1,0 +1,32 @@
+// Windows of one length, at a cost that does not depend on it.
+//
+// Cut the rows into segments as long as the window. Every window is then a suffix of one segment followed by
+// a prefix of the next, so two scans and one more combine give them all (van Herk, Gil and Werman).
+#pragma once
+
+#include "kernels/collective/presence.hpp"
+#include "kernels/collective/segment_sweep.hpp"
+#include "kernels/rolling/frame.hpp"
+
+namespace colwarp::detail {
+
+// A window longer than the longest segment has one segment of the rows that leave, and one of the rows that
+// enter. The `gap` rows between them are in every window of the block, and come already folded.
+template <class A>
+struct slide_job {
+  column_view rows;
+  A fold;
+  i64 window_start;  // from its own row
+  i64 min_periods;
+  window_output<result_of<A>> out;
+  int segment;
+  int block_rows;  // results that one block writes
+  i64 gap;
+  const counted<state_of<A>>* gap_totals;
+
+  COLWARP_DEVICE counted<state_of<A>> gap_total(i64 block_index) const {
+    return gap == 0 ? counted<state_of<A>>{fold.identity(), 0} : gap_totals[block_index];
+  }
+};
+
+}  // namespace colwarp::detail

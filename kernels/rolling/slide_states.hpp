@@ -1,0 +1,94 @@
+// Fixed windows for small states, which a tile can hold two of for each row.
+#pragma once
+
+#include "kernels/rolling/slide_job.hpp"
+
+namespace colwarp::detail {
+
+// Items are odd, which spares bank conflicts.
+COLWARP_DEVICE constexpr launch_shape slide_states_shape(u64 state_bytes) {
+  if (state_bytes <= 4) return {.threads = 256, .items = 17, .min_resident = 4};
+  if (state_bytes <= 8) return {.threads = 256, .items = 9, .min_resident = 5};
+  return {.threads = 256, .items = 5};
+}
+
+// The longest segment is half a tile.
+template <class T, class A>
+struct slide_states {
+  using state = state_of<A>;
+  static constexpr launch_shape shape = slide_states_shape(sizeof(state));
+
+  template <block B>
+  struct shared {
+    uninitialized<state, B::tile> suffixes, prefixes;
+    per_warp<B, state> suffix_totals, prefix_totals;
+    presence<B::tile> present;
+  };
+
+  slide_job<A> job;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, shared<B>& tile) const {
+    const i64 first_row = block.index() * job.block_rows;
+    const auto between = job.gap_total(block.index());
+    const bool is_full = load(block, first_row + job.window_start, tile);
+    block.sync();
+    state* items = tile.suffixes.values;
+    scan_equal_segments<sweep::forward>(block, items, tile.prefixes.values, job.segment, job.segment,
+                                        job.fold, tile.prefix_totals);
+    scan_equal_segments<sweep::backward>(block, items, items, job.segment, job.gap == 0 ? 0 : job.segment,
+                                         job.fold, tile.suffix_totals);
+    block.sync();
+
+    const auto results = job.out.from(first_row);
+    const auto size = static_cast<int>(min<i64>(job.block_rows, job.rows.size - first_row));
+    const auto write_all = [&](auto count_in_tile) {
+      for (int i = block.thread(); i < job.block_rows; i += B::threads) {
+        const i64 count = between.count + count_in_tile(i);
+        results.write(block, i, size, count >= job.min_periods, [&] {
+          const state window =
+              job.fold.combine(job.fold.combine(items[i], between.state), tile.prefixes[i + job.segment]);
+          return job.out.finish_checked(block, first_row + i, job.fold, window, count);
+        });
+      }
+    };
+    if (is_full) {
+      write_all([&](int) { return job.segment; });
+    } else {
+      write_all([&](int i) { return tile.present.within(block, i, i + job.segment); });
+    }
+  }
+
+ private:
+  // Null rows, and those outside the column, become the identity. Returns whether there can be none.
+  template <block B>
+  COLWARP_DEVICE bool load(B block, i64 first_row, shared<B>& tile) const {
+    const auto row_of = [&](int i) { return first_row + i + (i < B::tile / 2 ? 0 : job.gap); };
+    const auto for_mine = [&](auto use) {
+      COLWARP_UNROLL
+      for (int item = 0; item < B::items; ++item) use(item, block.thread() + item * B::threads);
+    };
+    uninitialized<T, B::items> values;
+    const bool is_inside = first_row >= 0 && first_row + job.gap + B::tile <= job.rows.size;
+    if (is_inside) {
+      for_mine([&](int item, int i) { values[item] = job.rows.template get<T>(row_of(i)); });
+    } else {
+      for_mine([&](int item, int i) {
+        values[item] = job.rows.template get<T>(clamp(row_of(i), i64{0}, job.rows.size - 1));
+      });
+    }
+    if (is_inside && !job.rows.validity.is_present()) {
+      for_mine([&](int item, int i) { tile.suffixes[i] = lift(job.fold, values[item], row_of(i)); });
+      return true;
+    }
+    tile.present.build(block, job.rows, row_of);
+    block.sync();
+    tile.present.count_up(block);
+    for_mine([&](int item, int i) {
+      tile.suffixes[i] = tile.present[i] ? lift(job.fold, values[item], row_of(i)) : job.fold.identity();
+    });
+    return false;
+  }
+};
+
+}  // namespace colwarp::detail
