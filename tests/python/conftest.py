@@ -13,6 +13,11 @@ def usable(status):
     return (pytest.fail if required else pytest.skip)(f"{status.name}: {status.reason}")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _private_compile_cache(tmp_path_factory):
+    os.environ.setdefault("COLWARP_CACHE_DIR", str(tmp_path_factory.mktemp("compile_cache")))
+
+
 @pytest.fixture
 def cuda():
     return usable(next(status for status in cw.backend_statuses() if status.name == "cuda"))

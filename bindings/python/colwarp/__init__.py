@@ -8,10 +8,12 @@ COLWARP_BACKEND or the best backend here.
 from ._asof import asof_join
 from ._backends import BackendStatus, backend_statuses, backends
 from ._column import Column
+from ._functions import Aggregator, WindowFunction
 from ._group_buffer import init_group_buffer
 from ._native import GroupLayout
+from ._neighbours import ewm_mean, lag, lead
 from ._reduce import Accumulator, reduce
-from ._rolling import rolling
+from ._rolling import rolling, rolling_many
 from ._rows import column, copy_rows, empty, filter, gather, scatter, select_row, table
 from ._segments import reduce_segments, scan
 from ._sort import argsort, check_sorted, sort, sort_pairs
@@ -29,10 +31,12 @@ from ._types import bfloat16
 
 __all__ = [
     "Accumulator",
+    "Aggregator",
     "BackendStatus",
     "Column",
     "GroupLayout",
     "Table",
+    "WindowFunction",
     "argsort",
     "asof_join",
     "backend_statuses",
@@ -42,9 +46,12 @@ __all__ = [
     "column",
     "copy_rows",
     "empty",
+    "ewm_mean",
     "filter",
     "gather",
     "init_group_buffer",
+    "lag",
+    "lead",
     "lower_bound",
     "merge",
     "merge_indices",
@@ -54,6 +61,7 @@ __all__ = [
     "reduce",
     "reduce_segments",
     "rolling",
+    "rolling_many",
     "scan",
     "scatter",
     "select_row",

@@ -10,6 +10,7 @@ import pyarrow as pa
 from . import _native, _types
 from ._call import Call, ColumnLike, blame, choice, flag, int64, text
 from ._column import Column
+from ._durations import Duration, nanoseconds
 from ._table_call import ColumnOrTable, Names, TableCall, names_in, opened_alike
 
 Tolerance: TypeAlias = "int | float | datetime.timedelta | np.timedelta64 | None"
@@ -84,15 +85,8 @@ def _distance(tolerance: Tolerance, column_type: _native.DataType) -> int | floa
     raise TypeError(f"asof_join: tolerance is {tolerance!r}, but must be a number or a timedelta")
 
 
-def _nanoseconds(span: "datetime.timedelta | np.timedelta64") -> int:
-    if isinstance(span, np.timedelta64):
-        # The span itself may not fit in 64 bits of nanoseconds. NaT comes out negative.
-        unit = np.ones((), span.dtype).astype("timedelta64[ns]", casting="safe")
-        total = int(span.astype(np.int64)) * int(unit.astype(np.int64))
-    else:
-        microseconds = (span.days * 86_400 + span.seconds) * 10**6 + span.microseconds
-        total = microseconds * 1_000 + getattr(span, "nanoseconds", 0)  # pandas has those
-    if total < 0:
+def _nanoseconds(span: Duration) -> int:
+    if (total := nanoseconds(span)) < 0:
         raise ValueError(f"it is {span}, but must be zero or more")
     return total
 

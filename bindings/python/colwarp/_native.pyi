@@ -115,16 +115,6 @@ class Accumulator:
     def input_type(self) -> DataType: ...
 
 def reduce(on: Context, values: Column, agg: str, ddof: int, nan_as_null: bool, /) -> _Scalar: ...
-def rolling(
-    on: Context,
-    values: Column,
-    agg: str,
-    preceding: int | Column,
-    following: int | Column,
-    min_periods: int,
-    nan_as_null: bool,
-    out: Column | None,
-) -> Column: ...
 def scan(
     on: Context,
     values: Column,
@@ -137,6 +127,91 @@ def scan(
 def reduce_segments(
     on: Context, values: Column, offsets: Column, agg: str, ddof: int, nan_as_null: bool, out: Column | None
 ) -> Column: ...
+
+class Closed(enum.Enum):
+    right = 0
+    left = 1
+    both = 2
+    neither = 3
+
+class Interpolation(enum.Enum):
+    linear = 0
+    lower = 1
+    higher = 2
+    nearest = 3
+    midpoint = 4
+
+class Bound:
+    def __init__(self, rows: int | Column, /) -> None: ...
+    @staticmethod
+    def unbounded() -> Bound: ...
+    @staticmethod
+    def parse(text: str, /) -> Bound: ...
+    @staticmethod
+    def nanoseconds(count: int, /) -> Bound: ...
+
+class Window:
+    def __init__(
+        self,
+        preceding: Bound,
+        following: Bound,
+        min_periods: int,
+        nan_as_null: bool,
+        on: Column | None,
+        closed: Closed,
+        by: _Table,
+        center: bool,
+    ) -> None: ...
+
+class Aggregation:
+    def __init__(
+        self, values: Column, agg: str, other: Column | None, ddof: int, q: float, method: Interpolation
+    ) -> None: ...
+
+def rolling(on: Context, wanted: Aggregation, frame: Window, out: Column | None) -> Column: ...
+def rolling_many(on: Context, wanted: Sequence[Aggregation], frame: Window, /) -> list[Column]: ...
+def lag(on: Context, values: Column, rows: int, by: _Table, out: Column | None) -> Column: ...
+def lead(on: Context, values: Column, rows: int, by: _Table, out: Column | None) -> Column: ...
+def ewm_mean(
+    on: Context,
+    values: Column,
+    alpha: float | None,
+    span: float | None,
+    halflife: float | None,
+    adjust: bool,
+    ignore_na: bool,
+    min_periods: int,
+    nan_as_null: bool,
+    by: _Table,
+    out: Column | None,
+) -> Column: ...
+
+class WindowFunction:
+    def __init__(
+        self, source: str, name: str, result: DataType, parameters: _Table, is_cudf: bool, /
+    ) -> None: ...
+
+class Aggregator:
+    def __init__(self, source: str, name: str, result: DataType, parameters: _Table, /) -> None: ...
+
+def rolling_function(
+    on: Context, columns: _Table, function: WindowFunction, frame: Window, out: Column | None
+) -> Column: ...
+def rolling_aggregator(
+    on: Context, values: Column, aggregator: Aggregator, frame: Window, out: Column | None
+) -> Column: ...
+def scan_aggregator(
+    on: Context,
+    values: Column,
+    aggregator: Aggregator,
+    exclusive: bool,
+    offsets: Column | None,
+    nan_as_null: bool,
+    out: Column | None,
+) -> Column: ...
+def reduce_aggregator(
+    on: Context, values: Column, aggregator: Aggregator, nan_as_null: bool, /
+) -> _Scalar: ...
 
 class Ordering:
     def __init__(self, descending: bool, nulls_first: bool, nan_as_null: bool, /) -> None: ...

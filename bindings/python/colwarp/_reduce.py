@@ -7,11 +7,17 @@ import pyarrow as pa
 from . import _native, _types
 from ._backends import context_for
 from ._call import Call, ColumnLike, int64, text
+from ._functions import Aggregator, native_aggregator
 from ._types import Scalar
 
 
 def reduce(
-    x: ColumnLike, agg: str, *, ddof: int = 1, nan_as_null: bool = False, backend: str | None = None
+    x: ColumnLike,
+    agg: str | Aggregator,
+    *,
+    ddof: int = 1,
+    nan_as_null: bool = False,
+    backend: str | None = None,
 ) -> Scalar:
     """Aggregate the non-null values of `x`. With none, every result but the count is None.
 
@@ -20,6 +26,12 @@ def reduce(
     the count less `ddof`. NaN is a value, unless `nan_as_null` is set.
     """
     call = Call("reduce", backend, {"x": x})
+    if isinstance(agg, Aggregator):
+        return _types.to_scalar(
+            *_native.reduce_aggregator(
+                call.context, call.read("x"), native_aggregator(call, agg), bool(nan_as_null)
+            )
+        )
     options = text("reduce", "agg", agg), int64("reduce", "ddof", ddof), bool(nan_as_null)
     return _types.to_scalar(*_native.reduce(call.context, call.read("x"), *options))
 

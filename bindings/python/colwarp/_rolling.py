@@ -1,46 +1,152 @@
 """Rolling windows."""
 
-from collections.abc import Sized
+import datetime
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import pyarrow as pa
 
 from . import _native, _types
-from ._call import Call, ColumnLike, int64, text
+from ._aggregations import (
+    Aggregation,
+    Aggregations,
+    Interpolation,
+    Keys,
+    is_column,
+    named_columns,
+    parse_aggregations,
+)
+from ._call import Call, ColumnLike, blame, choice, flag, int64
 from ._column import Column
+from ._durations import nanoseconds
+from ._functions import Aggregator, WindowFunction, native_aggregator, native_function
+from ._table import Table
 
-_PROTOCOLS = ("__arrow_c_array__", "__arrow_c_device_array__", "__arrow_c_stream__", "__dlpack__")
+Bound: TypeAlias = Any
+"""An integer, a timedelta, text such as "24h" or "unbounded", or a column with a bound for each row."""
+
+Closed: TypeAlias = Literal["right", "left", "both", "neither"]
 
 
 def rolling(
     x: ColumnLike,
-    agg: str,
-    preceding: int | ColumnLike,
-    following: int | ColumnLike = 0,
+    agg: str | WindowFunction | Aggregator,
+    preceding: Bound,
+    following: Bound = 0,
     min_periods: int = 1,
+    on: ColumnLike | None = None,
+    by: Keys | None = None,
+    closed: Closed = "right",
+    ddof: int = 1,
+    q: float = 0.5,
     *,
+    center: bool = False,
+    other: ColumnLike | None = None,
+    interpolation: Interpolation = "linear",
     nan_as_null: bool = False,
     out: ColumnLike | None = None,
     backend: str | None = None,
 ) -> Column:
-    """Return the count, sum, mean, min or max of each row's window.
+    """Return an aggregate of each row's window. A result depends only on its window's values.
 
-    Row `i` sees the rows `(i - preceding, i + following]`, clamped to the column, so `preceding` counts the
-    row itself. Each bound is one integer or a column with one for each row, and may be negative. A window
-    with fewer than `min_periods` non-null values gives null. A result depends only on its window's values.
+    `agg` is one of those of `reduce`, or median, quantile, or with `other` cov or corr. For a WindowFunction,
+    `x` may be a table or a list of columns.
+
+    Row `i` sees the rows `(i - preceding, i + following]`, so `preceding` counts the row itself. With `on`,
+    which holds ascending integers or times, a row at `t` sees `(t - preceding, t + following]`, and `closed`
+    says which ends belong. With `by`, windows stay inside the row's group. With `center`, `preceding` is the
+    whole width. A window with fewer than `min_periods` non-null values gives null.
     """
-    bounds = {"preceding": preceding, "following": following}
-    per_row = {name: bound for name, bound in bounds.items() if _is_column(bound)}
-    call = Call("rolling", backend, {"x": x, **per_row}, {"out": out})
-    values = call.read("x")
-    before, after = (
-        call.read(name, untyped=_types.INT64) if name in per_row else int64("rolling", name, bound)
-        for name, bound in bounds.items()
-    )
-    name, least = text("rolling", "agg", agg), int64("rolling", "min_periods", min_periods)
-    return call.run(
-        lambda out: _native.rolling(call.context, values, name, before, after, least, bool(nan_as_null), out)
-    )
+    window = _Window(preceding, following, min_periods, on, by, closed, center, nan_as_null)
+    if isinstance(agg, WindowFunction):
+        columns = named_columns("rolling", "x", x)
+        call, frame = window.open("rolling", backend, columns, out)
+        inputs, function = [call.read(name) for name in columns], native_function(call, agg)
+        return call.run(lambda out: _native.rolling_function(call.context, inputs, function, frame, out))
+    if isinstance(agg, Aggregator):
+        call, frame = window.open("rolling", backend, {"x": x}, out)
+        values, aggregator = call.read("x"), native_aggregator(call, agg)
+        return call.run(lambda out: _native.rolling_aggregator(call.context, values, aggregator, frame, out))
+    wanted = Aggregation("x", x, agg, other, ddof, q, interpolation)
+    call, frame = window.open("rolling", backend, wanted.inputs(), out)
+    return call.run(lambda out: _native.rolling(call.context, wanted.native(call), frame, out))
 
 
-def _is_column(bound: object) -> bool:
-    if isinstance(bound, int | str) or getattr(bound, "ndim", None) == 0:
-        return False
-    return isinstance(bound, Sized) or any(hasattr(bound, protocol) for protocol in _PROTOCOLS)
+def rolling_many(
+    aggregates: Aggregations,
+    preceding: Bound,
+    following: Bound = 0,
+    min_periods: int = 1,
+    on: ColumnLike | None = None,
+    by: Keys | None = None,
+    closed: Closed = "right",
+    *,
+    center: bool = False,
+    nan_as_null: bool = False,
+    backend: str | None = None,
+) -> Table:
+    """Return several aggregates of the same windows, which are found once. The window is as for `rolling`.
+
+    `aggregates` is such as `{"rain": (precip, "sum"), "gust": (wind, "quantile", {"q": 0.9})}`.
+    """
+    wanted = parse_aggregations("rolling_many", aggregates)
+    inputs = {name: column for each in wanted.values() for name, column in each.inputs().items()}
+    window = _Window(preceding, following, min_periods, on, by, closed, center, nan_as_null)
+    call, frame = window.open("rolling_many", backend, inputs, None)
+    results = _native.rolling_many(call.context, [each.native(call) for each in wanted.values()], frame)
+    return Table({name: call.finish(result) for name, result in zip(wanted, results, strict=True)})
+
+
+class _Window(NamedTuple):
+    preceding: Bound
+    following: Bound
+    min_periods: int
+    on: ColumnLike | None
+    by: Keys | None
+    closed: Closed
+    center: bool
+    nan_as_null: bool
+
+    def open(
+        self, operation: str, backend: str | None, inputs: Mapping[str, ColumnLike], out: ColumnLike | None
+    ) -> tuple[Call, _native.Window]:
+        """Return the call on `inputs` and this window's columns, and the window as the extension takes it."""
+        if isinstance(self.on, str):
+            raise TypeError(f"{operation}: on is {self.on!r}, but takes the column itself, not its name")
+        bounds = {"preceding": self.preceding, "following": self.following}
+        per_row = {name: bound for name, bound in bounds.items() if is_column(bound)}
+        keys = named_columns(operation, "by", self.by)
+        times = {} if self.on is None else {"on": self.on}
+        call = Call(operation, backend, {**inputs, **per_row, **times, **keys}, {"out": out})
+        preceding, following = (
+            _native.Bound(call.read(name, untyped=_types.INT64))
+            if name in per_row
+            else _fixed_bound(operation, name, bound)
+            for name, bound in bounds.items()
+        )
+        return call, _native.Window(
+            preceding,
+            following,
+            int64(operation, "min_periods", self.min_periods),
+            bool(self.nan_as_null),
+            call.read("on", untyped=_types.INT64) if times else None,
+            choice(operation, "closed", self.closed, _native.Closed.__members__),
+            [call.read_rows(name)[0] for name in keys],
+            flag(operation, "center", self.center),
+        )
+
+
+def _fixed_bound(operation: str, name: str, bound: Bound) -> _native.Bound:
+    if isinstance(bound, pa.Scalar):
+        bound = bound.as_py()
+    if isinstance(bound, str):
+        return (
+            _native.Bound.unbounded()
+            if bound == "unbounded"
+            else blame(operation, name, _native.Bound.parse, bound)
+        )
+    if isinstance(bound, datetime.timedelta | np.timedelta64):
+        length = blame(operation, name, nanoseconds, bound)
+        return _native.Bound.nanoseconds(int64(operation, f"{name} in nanoseconds", length))
+    return _native.Bound(int64(operation, name, bound))

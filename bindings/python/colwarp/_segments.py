@@ -3,11 +3,12 @@
 from . import _native, _types
 from ._call import Call, ColumnLike, flag, int64, text
 from ._column import Column
+from ._functions import Aggregator, native_aggregator
 
 
 def scan(
     x: ColumnLike,
-    agg: str,
+    agg: str | Aggregator,
     *,
     exclusive: bool = False,
     offsets: ColumnLike | None = None,
@@ -15,18 +16,23 @@ def scan(
     out: ColumnLike | None = None,
     backend: str | None = None,
 ) -> Column:
-    """Return the running count, sum, mean, min or max. Null rows are skipped, and stay null.
+    """Return the running count, sum, mean, min, max or Aggregator. Null rows are skipped, and stay null.
 
     `exclusive` leaves out the row itself; with no value before it, a count or sum is 0 and the rest are null.
     `offsets` ascend from 0 to the number of rows, and the scan starts again at each.
     """
-    name, exclusive = text("scan", "agg", agg), flag("scan", "exclusive", exclusive)
+    exclusive = flag("scan", "exclusive", exclusive)
     call = Call("scan", backend, {"x": x} if offsets is None else {"x": x, "offsets": offsets}, {"out": out})
     values = call.read("x")
     starts = None if offsets is None else call.read("offsets", untyped=_types.INT64)
-    return call.run(
-        lambda out: _native.scan(call.context, values, name, exclusive, starts, bool(nan_as_null), out)
-    )
+    rules = exclusive, starts, bool(nan_as_null)
+    if isinstance(agg, Aggregator):
+        return call.run(
+            lambda out: _native.scan_aggregator(
+                call.context, values, native_aggregator(call, agg), *rules, out
+            )
+        )
+    return call.run(lambda out: _native.scan(call.context, values, text("scan", "agg", agg), *rules, out))
 
 
 def reduce_segments(

@@ -13,7 +13,7 @@
 #include <memory>
 #include <utility>
 
-#include "colwarp/location.hpp"
+#include "colwarp/context.hpp"
 
 namespace colwarp::python {
 
@@ -41,10 +41,18 @@ using without_gil = nb::call_guard<unlocked>;
 using device_pair = std::pair<int, int>;
 inline device_pair pair_of(location where) { return {static_cast<int>(where.kind), where.device}; }
 
+// The Python package turns this into a scalar of the right kind.
+inline auto type_and_value(const scalar& result) { return std::pair(result.type, result.value); }
+
+// Picks one overload of an operation by its arguments after the context.
+template <class... Arguments>
+constexpr auto taking = nb::overload_cast<const context&, Arguments...>;
+
 void bind_columns(nb::module_& module);
 void bind_arrow(nb::module_& module);
 void bind_dlpack(nb::module_& module);
 void bind_operations(nb::module_& module);
+void bind_windows(nb::module_& module);
 void bind_group_buffers(nb::module_& module);
 
 }  // namespace colwarp::python

@@ -36,5 +36,6 @@ NB_MODULE(_native, module) {
   bind_arrow(module);
   bind_dlpack(module);
   bind_operations(module);
+  bind_windows(module);
   bind_group_buffers(module);
 }

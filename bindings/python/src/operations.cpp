@@ -9,14 +9,7 @@ namespace {
 
 using namespace nb::literals;
 
-// The Python package turns this into a scalar of the right kind.
-auto type_and_value(const scalar& result) { return std::pair(result.type, result.value); }
-
 auto as_pair(const keyed_columns& result) { return std::pair(result.keys, result.values); }
-
-// Picks one overload of an operation by its arguments after the context.
-template <class... Arguments>
-constexpr auto taking = nb::overload_cast<const context&, Arguments...>;
 
 void bind_accumulator(nb::module_& module) {
   nb::class_<accumulator>(module, "Accumulator")
@@ -58,14 +51,6 @@ void bind_aggregates(nb::module_& module) {
         return type_and_value(reduce(on, values, parse_agg(name), {ddof, nan_as_null}).get());
       },
       without_gil());
-  module.def(
-      "rolling",
-      [](const context& on, const column& values, std::string_view name, const window_bound& preceding,
-         const window_bound& following, std::int64_t min_periods, bool nan_as_null, const output& out) {
-        return rolling(on, values, parse_agg(name), {preceding, following, min_periods, nan_as_null}, out);
-      },
-      "on"_a, "values"_a, "agg"_a, "preceding"_a, "following"_a, "min_periods"_a, "nan_as_null"_a,
-      "out"_a.none(), without_gil());
   module.def(
       "scan",
       [](const context& on, const column& values, std::string_view name, bool exclusive,
