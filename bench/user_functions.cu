@@ -27,11 +27,16 @@ void require_close(const column& result, const device_array<double>& expected, d
               [=] __device__(int64_t row) { return fabs(actual[row] - wanted[row]) <= tolerance; });
 }
 
+template <bool Unroll>
 void whole_window(trial& times, const context& gpu) {
   const int64_t length = 64;
   const window_function function{"double mean(colwarp::window_view<double> window) {" COLWARP_EXPANDED_TEXT(
                                      COLWARP_WEIGHTED_MEAN(window, window.size)) "}",
-                                 "mean", type_id::float64};
+                                 "mean",
+                                 type_id::float64,
+                                 {},
+                                 window_signature::views,
+                                 Unroll};
   const auto values = random_floats<double>(rows, 1);
   const device_array<double> results(rows), expected(rows);
   const column input = values.view();
@@ -68,7 +73,9 @@ void associative_sum(trial& times, const context& gpu) {
 }  // namespace
 
 std::vector<row> user_function_rows() {
-  return {{"roll-udf-window", whole_window}, {"roll-udf-combine", associative_sum}};
+  return {{"roll-udf-window", whole_window<true>},
+          {"roll-udf-any-length", whole_window<false>},
+          {"roll-udf-combine", associative_sum}};
 }
 
 }  // namespace colwarp::bench

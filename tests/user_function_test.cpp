@@ -147,6 +147,20 @@ TEST_P(UserFunctions, AWholeWindowOfSeveralColumnsStagedOrNot) {
   }
 }
 
+TEST_P(UserFunctions, AnUnrolledFunctionGivesTheSame) {
+  window_function unrolled = flagged_hash(base, 2);
+  unrolled.unroll = true;
+  for (const nulls missing : {nulls::no_bitmap, nulls::sparse}) {
+    const table columns{make({type_id::int32, 4000}),
+                        make({type_id::boolean, 4000, spread::uniform, missing}),
+                        make({type_id::float16, 4000, spread::whole})};
+    for (const window& frame : {window{5}, window{2, 3, 5}, window{9, -4, 6}})
+      EXPECT_TRUE(same(rolling(on, place(columns), unrolled, frame),
+                       rolling(on, columns, flagged_hash(base, 2), frame).to_host()))
+          << shown(frame);
+  }
+}
+
 TEST_P(UserFunctions, NewParametersNeedNoCompile) {
   const column values = column_of(type_id::int32, {1, 2});
   EXPECT_EQ(reduce(on, values, ordered_hash(10)).get().as<int>(), 14);

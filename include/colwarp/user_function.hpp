@@ -33,6 +33,9 @@ struct window_function {
   // Up to 16 numbers or booleans, of their own types. Other values of the same types need no new compile.
   std::vector<scalar> parameters = {};
   window_signature signature = window_signature::views;
+  // Compiles once for each length of fixed window up to 128 rows, so that loops over a view unroll. It pays
+  // where one length is used often on a GPU.
+  bool unroll = false;
 };
 
 // A struct with these members, where `combine` is associative and its left argument holds the earlier rows.

@@ -4,10 +4,17 @@
 
 namespace colwarp::detail {
 
+// A step that mostly waits for memory may ask for more blocks at once, and so for fewer registers.
+template <class Step>
+inline constexpr int min_resident_of = 1;
+template <class Step>
+  requires(Step::min_resident > 0)
+inline constexpr int min_resident_of<Step> = Step::min_resident;
+
 // Calls step(block, i) for every i below `size`, where the steps need no help from each other.
 template <class Step>
 struct each_index {
-  static constexpr launch_shape shape{.threads = 256, .items = 1};
+  static constexpr launch_shape shape{.threads = 256, .items = 1, .min_resident = min_resident_of<Step>};
   template <block B>
   using shared = no_storage;
 

@@ -36,7 +36,8 @@ COLWARP_DEVICE Index partition_point(Index begin, Index end, IsBefore is_before)
   return begin;
 }
 
-// The same, in steps that grow from `hint`, so the cost follows the distance of the answer from there.
+// The same, in steps that grow from `hint`, so the cost follows the distance of the answer from there. An
+// Index may be a pointer.
 template <class Index, class IsBefore>
 COLWARP_DEVICE Index partition_point_near(Index begin, Index end, Index hint, IsBefore is_before) {
   constexpr int radius = 32;
@@ -44,17 +45,16 @@ COLWARP_DEVICE Index partition_point_near(Index begin, Index end, Index hint, Is
     // Most answers lie close, and then a fixed number of steps keeps the lanes of a warp together.
     const bool is_above_hint = is_before(hint);
     if (is_before(hint - 1) && !is_above_hint) return hint;
-    const Index low = is_above_hint ? hint + 1 : hint - radius;
-    if (is_above_hint ? !is_before(hint + radius) : is_before(low - 1)) {
-      int found = 0;
+    Index low = is_above_hint ? hint + 1 : hint - radius;
+    if (is_before(is_above_hint ? hint + radius : low - 1) != is_above_hint) {
       COLWARP_UNROLL
-      for (int step = radius / 2; step != 0; step /= 2)
-        found += is_before(low + (found + step - 1)) ? step : 0;
-      return low + found;
+      for (int step = radius / 2; step != 0; step /= 2) low += is_before(low + (step - 1)) ? step : 0;
+      return low;
     }
   }
+  i64 step = 1;
   COLWARP_LOOP
-  for (Index probe = min(max(hint, begin), end - 1), step = 1; begin <= probe && probe < end; step *= 2) {
+  for (Index probe = min(max(hint, begin), end - 1); begin <= probe && probe < end; step *= 2) {
     if (is_before(probe)) {
       begin = probe + 1;
       probe += step;

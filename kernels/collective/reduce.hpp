@@ -51,16 +51,15 @@ COLWARP_DEVICE state_of<A> fold_serially(const column_view& rows, row_range rang
 // The same for up to 8 rows. For small values, all loads are in flight at once.
 template <class T, int Most, class A>
 COLWARP_DEVICE state_of<A> fold_few(const column_view& rows, row_range range, const A& fold) {
-  if constexpr (!is_same<T, no_value> && !is_same<T, bit> && sizeof(T) <= 8 && sizeof(state_of<A>) <= 16) {
+  if constexpr (!is_same<T, no_value> && !is_same<T, bit> && sizeof(T) <= 8 && sizeof(state_of<A>) <= 16 &&
+                requires { T{}; }) {
     u32 wanted = (u32{1} << static_cast<int>(range.size())) - 1;
     if (rows.validity.is_present() && wanted != 0)
       wanted &= rows.validity.few(range.begin, static_cast<int>(range.size()));
     const T* from = rows.data<T>() + range.begin;
     uninitialized<T, Most> values;
     COLWARP_UNROLL
-    for (int i = 0; i < Most; ++i) {
-      if (((wanted >> i) & 1) != 0) values[i] = from[i];
-    }
+    for (int i = 0; i < Most; ++i) values[i] = ((wanted >> i) & 1) != 0 ? from[i] : T{};
     auto total = fold.identity();
     COLWARP_UNROLL
     for (int i = 0; i < Most; ++i) {

@@ -1,6 +1,7 @@
 // Windows with bounds of their own, one thread to a row.
 #pragma once
 
+#include "kernels/collective/each_index.hpp"
 #include "kernels/collective/partition_point.hpp"
 #include "kernels/rolling/frame.hpp"
 #include "kernels/rolling/range_tree.hpp"
@@ -10,6 +11,7 @@ namespace colwarp::detail {
 // Gives each row `compute(block, row, its window, the window's non-null count)`.
 template <class Frame, class Result, class Compute>
 struct each_window {
+  static constexpr int min_resident = min_resident_of<Compute>;
   Frame frame;
   bit_counts valid;
   window_output<Result> out;
@@ -41,6 +43,7 @@ struct fold_leaf {
 
 template <class T, class A>
 struct fold_window {
+  static constexpr int min_resident = sizeof(state_of<A>) <= 8 ? 8 : 1;
   column_view rows;
   range_tree<A> tree;
 

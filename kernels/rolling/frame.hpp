@@ -19,7 +19,10 @@ struct window_frame {
 
   // The window's ends relative to its row. Bounds past the whole column saturate.
   COLWARP_DEVICE row_range offsets(i64 row) const {
-    return {1 - clamp(preceding[row], -size, size), 1 + clamp(following[row], -size, size)};
+    // Both loads start before either is used.
+    const u64 before = preceding.stored(row);
+    const u64 after = following.stored(row);
+    return {1 - clamp(preceding.widen(before), -size, size), 1 + clamp(following.widen(after), -size, size)};
   }
 
   COLWARP_DEVICE row_range clamped(i64 row, row_range relative) const {

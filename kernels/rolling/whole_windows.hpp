@@ -37,10 +37,18 @@ struct nth {
 template <class Function>
 inline constexpr bool reads_whole_column = requires { requires Function::reads_whole_column; };
 
+// A function that is compiled for fixed windows of one length has it here.
+template <class Function>
+inline constexpr int unrolled_length_of = 0;
+template <class Function>
+  requires(Function::unrolled_length > 0)
+inline constexpr int unrolled_length_of<Function> = Function::unrolled_length;
+
 // Columns are nth types. A block stages the rows of all its windows if they fit.
 template <class Result, class Function, class... Columns>
 struct call_on_windows {
-  static constexpr launch_shape shape{.threads = 256, .items = 4};
+  static constexpr int length = unrolled_length_of<Function>;
+  static constexpr launch_shape shape = length == 0 ? launch_shape{256, 4} : launch_shape{128, 9, 3};
   static constexpr int staged_bytes = 32 * 1024;
   // A multiple of 64 rows keeps each column aligned.
   static constexpr int capacity = staged_bytes / (sizeof(typename Columns::type) + ...) / 64 * 64;
@@ -65,6 +73,12 @@ struct call_on_windows {
         (block.stage(staged<Columns>(storage), global<Columns>() + hull.begin, static_cast<int>(hull.size())),
          ...);
         block.sync_staged();
+        if constexpr (length != 0) {
+          const bool is_full = hull.size() == B::tile + length - 1 && first + B::tile <= frame.size &&
+                               length >= frame.min_periods;
+          if (is_full && (!inputs[Columns::index].rows.validity.is_present() && ...))
+            return call_unrolled(block, out.from(first), storage);
+        }
         return call_each(block, first, [&]<class Column>(Column, row_range window) {
           return span<const typename Column::type>{
               staged<Column>(storage) + static_cast<int>(window.begin - hull.begin),
@@ -106,6 +120,21 @@ struct call_on_windows {
     for (i64 row = first + block.thread(); row < end; row += B::threads)
       hull = covering{}.combine(hull, frame.rows_of(row));
     return scan_block(block, hull, covering{}, hulls).total;
+  }
+
+  // With the length known, neighbouring windows share their loads, and weights become constants.
+  template <block B>
+  COLWARP_DEVICE void call_unrolled(B block, const window_output<Result>& to, shared<B>& storage) const {
+    constexpr int neighbours = 3;  // odd, which spares bank conflicts
+    COLWARP_LOOP
+    for (int first = block.thread() * neighbours; first < B::tile; first += B::threads * neighbours) {
+      COLWARP_UNROLL
+      for (int i = 0; i < neighbours; ++i)
+        to.values[first + i] = function(
+            window_view<typename Columns::type>{staged<Columns>(storage) + first + i, {}, length, length}...);
+    }
+    if (to.validity == nullptr) return;
+    for (int word = block.thread(); word < B::tile / 32; word += B::threads) to.validity[word] = ~u32{0};
   }
 
   template <block B, class ValuesOf>

@@ -72,6 +72,7 @@ struct user_fold {
 // Call is a struct that passes its arguments on to the user's function.
 template <class Call, class Result, class... Parameters>
 struct user_view_function {
+  static constexpr int unrolled_length = unrolled_length_of<Call>;
   user_parameters given;
 
   template <class... Views>

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/common/streaming_copy.hpp"
+
 namespace colwarp::detail {
 
 staging::~staging() {
@@ -13,6 +15,7 @@ staging::~staging() {
 
 void staging::add_from_host(const std::shared_ptr<tally>& target, const column_view& rows, bool retracting) {
   const reduction how = target->how();
+  const bool is_read_by_host = device_->where().is_host();
   const std::lock_guard lock(mutex_);
   for (i64 first = 0; first < rows.size; first += piece_rows) {
     column_view piece = rows.slice({first, min(first + piece_rows, rows.size)});
@@ -22,7 +25,12 @@ void staging::add_from_host(const std::shared_ptr<tally>& target, const column_v
     const auto put = [&](const u8* bytes, i64 count) {
       u8* place = boarding.memory->bytes.data() + boarding.bytes_used;
       boarding.bytes_used += round_up(count, 64);
-      return static_cast<const u8*>(std::memcpy(place, bytes, count));
+      if (is_read_by_host) {
+        std::memcpy(place, bytes, count);
+      } else {
+        streaming_copy(place, bytes, count);
+      }
+      return place;
     };
     const auto put_bits = [&](bitmap bits) {
       return bitmap{put(bits.bytes + bits.offset / 8, divide_up(bits.offset % 8 + piece.size, 8)),

@@ -45,12 +45,17 @@ column rolling(const context& on, const table& columns, const window_function& f
   const i64 size = columns[0].size();
   std::vector<data_type> types;
   for (const column& each : columns) types.push_back(each.type());
-  const std::string text = program_text("rolling", function, types);
+
   window_plan windows(work, frame, size);
   work.check_output("out", out, function.result, size);
-  const loaded_program& program = load_program("rolling", on, text);
 
   windows.resolve();
+  const window_frame rows = windows.frame(frame.min_periods);
+  constexpr i64 longest_unrolled = 128;
+  const i64 length = function.unroll && rows.is_fixed() ? rows.offsets(0).size() : 0;
+  const loaded_program& program = load_program(
+      "rolling", on,
+      program_text("rolling", function, types, length > 0 && length <= longest_unrolled ? length : 0));
   const bool takes_views = function.signature == window_signature::views;
   std::vector<column_view> inputs;
   bool nullable = false;
@@ -69,7 +74,6 @@ column rolling(const context& on, const table& columns, const window_function& f
   return roll_into_result(work, windows, function.result, nullable, out,
                           [&](const window_output<u64>& results) {
                             const user_parameters parameters = pack_parameters(function.parameters);
-                            const window_frame rows = windows.frame(frame.min_periods);
                             if (takes_views)
                               return call_function(work, program, inputs, rows, results,
                                                    user_view_function<void, u64>{parameters});

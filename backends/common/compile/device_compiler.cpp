@@ -1,6 +1,7 @@
 // NVRTC and hipRTC, whose interfaces differ in little but a prefix. They are loaded on first use, so the
 // library needs neither to start.
 #include <dlfcn.h>
+#include <link.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -18,11 +19,20 @@ struct compiler_library {
   std::vector<const char*> files;
   const char* advice;
 
-  void* open() const {
+  // Loading takes longer than a cached program does, so a whole path is only looked at.
+  std::filesystem::path locate() const {
     const char* chosen = std::getenv(variable);
     for (const char* file : chosen != nullptr ? std::vector{chosen} : files) {
-      if (void* library = dlopen(file, RTLD_LAZY | RTLD_LOCAL)) return library;
+      if (*file == '/' && std::filesystem::exists(file)) return std::filesystem::canonical(file);
+      link_map* loaded = nullptr;
+      void* library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+      if (library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0)
+        return std::filesystem::canonical(loaded->l_name);
     }
+    refuse();
+  }
+
+  [[noreturn]] void refuse() const {
     fail(error_kind::backend, "compile", "cannot load ", prefix, " (", dlerror(), "). ", advice,
          ", or name the library in ", variable);
   }
@@ -30,17 +40,11 @@ struct compiler_library {
 
 class device_compiler final : public compiler {
  public:
-  explicit device_compiler(compiler_library names) : names_(std::move(names)), library_(names_.open()) {}
+  explicit device_compiler(compiler_library names) : names_(std::move(names)), file_(names_.locate()) {}
 
+  // The file's real name holds the whole version.
   std::string identity() const override {
-    int major = 0;
-    int minor = 0;
-    invoke("Version", &major, &minor);
-    // The version leaves out the patch level, which the file's real name has.
-    Dl_info file{};
-    dladdr(find("Version"), &file);
-    return names_.prefix + " " + std::to_string(major) + "." + std::to_string(minor) + " " +
-           std::filesystem::weakly_canonical(file.dli_fname).filename().string();
+    return file_.string() + " " + std::to_string(std::filesystem::file_size(file_));
   }
 
   compile_result compile(const std::string& source, const std::vector<std::string>& options) const override {
@@ -60,8 +64,9 @@ class device_compiler final : public compiler {
 
  private:
   void* find(const std::string& function) const {
-    void* found = dlsym(library_, (names_.prefix + function).c_str());
-    if (found == nullptr) fail(error_kind::backend, "compile", dlerror(), ". ", names_.advice);
+    void* library = dlopen(file_.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    void* found = library == nullptr ? nullptr : dlsym(library, (names_.prefix + function).c_str());
+    if (found == nullptr) names_.refuse();
     return found;
   }
 
@@ -85,7 +90,7 @@ class device_compiler final : public compiler {
   }
 
   compiler_library names_;
-  void* library_;
+  std::filesystem::path file_;
 };
 
 }  // namespace

@@ -86,7 +86,7 @@ const std::vector<std::string>& entry_names() {
 }
 
 std::string program_text(std::string_view operation, const window_function& function,
-                         const std::vector<data_type>& columns) {
+                         const std::vector<data_type>& columns, i64 unrolled_length) {
   const bool takes_views = function.signature == window_signature::views;
   const std::size_t most_columns = takes_views ? most_function_columns : 1;
   if (columns.empty() || columns.size() > most_columns)
@@ -96,13 +96,15 @@ std::string program_text(std::string_view operation, const window_function& func
   for (std::size_t i = 0; i < columns.size(); ++i)
     column_types += nth_type(i, cpp_type(operation, "columns[" + std::to_string(i) + "]", columns[i], true));
   const std::string adapter = takes_views ? "user_view_function" : "user_pointer_function";
-  return assemble(operation, function,
-                  "struct user_call { template <class... A> COLWARP_DEVICE auto operator()(A... arguments) "
-                  "const { return ::colwarp_user::source::" +
-                      function.name + "(arguments...); } };\nusing program = window_program<" +
-                      cpp_type(operation, "result", function.result, false) + ", " + adapter +
-                      "<user_call, " + result_and_parameters(operation, function) + ">" + column_types +
-                      ">;");
+  return assemble(
+      operation, function,
+      "struct user_call { static constexpr int unrolled_length = " + std::to_string(unrolled_length) +
+          "; "
+          "template <class... A> COLWARP_DEVICE auto operator()(A... arguments) "
+          "const { return ::colwarp_user::source::" +
+          function.name + "(arguments...); } };\nusing program = window_program<" +
+          cpp_type(operation, "result", function.result, false) + ", " + adapter + "<user_call, " +
+          result_and_parameters(operation, function) + ">" + column_types + ">;");
 }
 
 std::string program_text(std::string_view operation, const user_aggregator& aggregator,

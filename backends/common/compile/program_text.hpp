@@ -11,7 +11,7 @@ namespace colwarp::detail {
 
 // These check the function, and give the text that follows the kernel headers.
 std::string program_text(std::string_view operation, const window_function& function,
-                         const std::vector<data_type>& columns);
+                         const std::vector<data_type>& columns, i64 unrolled_length = 0);
 // `program` is one of the templates in kernels/user/programs.hpp.
 std::string program_text(std::string_view operation, const user_aggregator& aggregator,
                          const data_type& values, std::string_view program);

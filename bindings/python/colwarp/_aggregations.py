@@ -61,7 +61,8 @@ def parse_aggregations(operation: str, wanted: Aggregations) -> dict[str, Aggreg
         options = dict(*spec[2:])
         if unknown := options.keys() - Aggregation._field_defaults:
             raise TypeError(
-                f"{operation}: {label} has the option {unknown.pop()!r}, which is not one of {', '.join(Aggregation._field_defaults)}"
+                f"{operation}: {label} has the option {unknown.pop()!r}, "
+                f"which is not one of {', '.join(Aggregation._field_defaults)}"
             )
         parsed[name] = Aggregation(label, spec[0], spec[1], **options)
     return parsed

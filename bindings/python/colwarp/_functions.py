@@ -20,7 +20,8 @@ class WindowFunction:
     `void name(Out* result, In* column, int start, int count)`, and refuses nulls.
 
     Parameters are numbers: a Python int is a `long`, a float a `double`, and NumPy scalars keep their type.
-    Other values of the same types need no new compile.
+    Other values of the same types need no new compile. `unroll` compiles once for each length of fixed window
+    up to 128 rows, which pays where one length is used often on a GPU.
     """
 
     source: str
@@ -28,6 +29,7 @@ class WindowFunction:
     result: object = "float64"
     parameters: Sequence[Any] = ()
     signature: Literal["views", "cudf"] = "views"
+    unroll: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Aggregator:
 def native_function(call: Call, function: WindowFunction) -> _native.WindowFunction:
     """Return the function as the extension takes it."""
     is_cudf = choice(call.operation, "signature", function.signature, {"views": False, "cudf": True})
-    return _native.WindowFunction(*_parts(call, function), is_cudf)
+    return _native.WindowFunction(*_parts(call, function), is_cudf, bool(function.unroll))
 
 
 def native_aggregator(call: Call, aggregator: Aggregator) -> _native.Aggregator:

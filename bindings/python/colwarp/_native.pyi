@@ -188,7 +188,7 @@ def ewm_mean(
 
 class WindowFunction:
     def __init__(
-        self, source: str, name: str, result: DataType, parameters: _Table, is_cudf: bool, /
+        self, source: str, name: str, result: DataType, parameters: _Table, is_cudf: bool, unroll: bool, /
     ) -> None: ...
 
 class Aggregator:

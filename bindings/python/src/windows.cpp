@@ -80,11 +80,16 @@ void bind_built_in(nb::module_& module) {
 
 void bind_user_functions(nb::module_& module) {
   nb::class_<window_function>(module, "WindowFunction")
-      .def("__init__", [](window_function* self, const std::string& source, const std::string& name,
-                          const data_type& result, const std::vector<column>& parameters, bool is_cudf) {
-        new (self) window_function{source, name, result, scalars_of(parameters),
-                                   is_cudf ? window_signature::cudf : window_signature::views};
-      });
+      .def("__init__",
+           [](window_function* self, const std::string& source, const std::string& name,
+              const data_type& result, const std::vector<column>& parameters, bool is_cudf, bool unroll) {
+             new (self) window_function{source,
+                                        name,
+                                        result,
+                                        scalars_of(parameters),
+                                        is_cudf ? window_signature::cudf : window_signature::views,
+                                        unroll};
+           });
   nb::class_<user_aggregator>(module, "Aggregator")
       .def("__init__", [](user_aggregator* self, const std::string& source, const std::string& name,
                           const data_type& result, const std::vector<column>& parameters) {
