@@ -14,7 +14,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off> $<$<COMPILE
 add_compile_definitions(COLWARP_VERSION="${PROJECT_VERSION}")
 
 file(GLOB dispatch_sources CONFIGURE_DEPENDS common/dispatch/*.cpp)
-file(GLOB core_sources CONFIGURE_DEPENDS common/api/*.cpp common/compile/*.cpp
+file(GLOB core_sources CONFIGURE_DEPENDS common/api/*.cpp common/compile/*.cpp common/group/*.cpp
      ${PROJECT_SOURCE_DIR}/host_reference/*.cpp)
 
 # Compiling kernels takes longer than parsing their headers, so these gain more from running side by side.

@@ -48,5 +48,6 @@ std::vector<row> merge_rows();
 std::vector<row> search_rows();
 std::vector<row> row_operation_rows();
 std::vector<row> ordered_rows();
+std::vector<row> group_by_rows();
 
 }  // namespace colwarp::bench

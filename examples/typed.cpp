@@ -1,16 +1,9 @@
-// The typed API: a user's own record, comparator and aggregator in colwarp's kernels. A plain compiler builds
-// this file for the cpu backend, and nvcc builds it for cuda.
+// The typed API: a user's own record, comparator and aggregator in colwarp's kernels.
 #include <cstdlib>
 #include <iostream>
 #include <vector>
 
-#ifdef __CUDACC__
-#include "colwarp/typed/cuda.hpp"
-namespace backend = colwarp::cuda;
-#else
-#include "colwarp/typed/cpu.hpp"
-namespace backend = colwarp::cpu;
-#endif
+#include "examples/typed_backend.hpp"
 
 struct trade {
   int minute;

@@ -28,6 +28,9 @@ column rolling(const aggregation& wanted, const window& frame);
 column shift(const column& values, std::int64_t rows, const table& by);
 column ewm_mean(const column& values, double alpha, const ewm_options& options);
 
+grouped_table group_by(const table& keys, const std::vector<aggregation>& wanted, group_options options);
+numbered_groups group_ids(const table& keys, group_order order);
+
 column init_group_buffer(const group_layout& layout);
 
 column merge(const column& left, const column& right, ordering order);

@@ -27,9 +27,9 @@ column column_from(const data_type& type, const json& values) {
   return column_of(type, cells);
 }
 
-data_type type_in(const json& args) {
+data_type type_in(const json& args, const char* field = "dtype") {
   const std::vector<data_type> types = ordered_types();
-  const auto found = std::ranges::find(types, args.at("dtype").get<std::string>(), &data_type::name);
+  const auto found = std::ranges::find(types, args.at(field).get<std::string>(), &data_type::name);
   return types.at(static_cast<std::size_t>(found - types.begin()));
 }
 
@@ -125,6 +125,31 @@ TEST_P(Cases, Rolling) {
     EXPECT_TRUE(close(result, expected, [&](int64_t row) {
       return args.value("rtol", 0.0) * std::abs(*cell_at(expected, row));
     }));
+  });
+}
+
+TEST_P(Cases, GroupBy) {
+  for_each("group_by", false, [&](const json& args, const json& input, const json& expect) {
+    const data_type key_type = type_in(args, "key_dtype");
+    const column keys = column_from(key_type, input.at("keys"));
+    for (const int64_t row : args.value("negative_nan_key_rows", std::vector<int64_t>{}))
+      detail::reference::write_bits(keys, row, bits_at(keys, row) | std::uint64_t{1} << 63);
+    column_parts values = column_from(type_in(args), input.at("values")).parts();
+    const column validity = column_from(type_id::boolean, input.value("validity", json::array()));
+    if (validity.size() != 0)
+      std::tie(values.validity, values.null_count) = std::pair(validity.parts().values, -1);
+    const auto sliced = [&](const column& whole) {
+      return whole.slice(args.value("offset", 0), args.value("length", whole.size()));
+    };
+
+    const grouped_table result = group_by(
+        on, {sliced(keys)}, {{sliced(column(values)), parse_agg(args.at("agg").get<std::string>())}});
+    const column expected = column_from(result.aggregates[0].type(), expect.at("values"));
+    EXPECT_TRUE(same(result.keys[0], column_from(key_type, expect.at("keys"))));
+    EXPECT_TRUE(!args.contains("rtol") ? same(result.aggregates[0], expected)
+                                       : close(result.aggregates[0], expected, [&](int64_t row) {
+                                           return args.value("rtol", 0.0) * *cell_at(expected, row);
+                                         }));
   });
 }
 

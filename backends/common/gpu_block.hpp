@@ -44,6 +44,7 @@ struct gpu_block : block_defaults<Block, Threads, Items, WarpWidth> {
 
  private:
   __device__ static u32* native(u32* at) { return at; }
+  __device__ static double* native(double* at) { return at; }
   __device__ static unsigned long long* native(u64* at) { return reinterpret_cast<unsigned long long*>(at); }
 };
 

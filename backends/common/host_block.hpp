@@ -43,12 +43,19 @@ struct host_block : block_defaults<Block, Threads, Items, WarpWidth> {
   }
   template <class T>
   T load_relaxed(T* at) const {
-    return __atomic_load_n(at, __ATOMIC_RELAXED);
+    T value;
+    __atomic_load(at, &value, __ATOMIC_RELAXED);
+    return value;
+  }
+  template <class T>
+  T load_cached(T* at) const {
+    return load_relaxed(at);
   }
 
   // Kernels pick the unit of a load by alignment, whatever type the memory holds.
-  bytes16 load_once(const bytes16* from) const {
-    bytes16 value;
+  template <class T>
+  T load_once(const T* from) const {
+    T value;
     __builtin_memcpy(&value, from, sizeof value);
     return value;
   }
@@ -61,10 +68,10 @@ struct host_block : block_defaults<Block, Threads, Items, WarpWidth> {
       *at = change(old);
       return old;
     }
-    T old = load_relaxed(at);
-    while (!__atomic_compare_exchange_n(at, &old, change(old), true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    for (T old = load_relaxed(at);;) {
+      T changed = change(old);
+      if (__atomic_compare_exchange(at, &old, &changed, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) return old;
     }
-    return old;
   }
 };
 

@@ -9,7 +9,11 @@
 #include "colwarp/group_layout.hpp"
 #include "colwarp/ordering.hpp"
 #include "kernels/filter/plan.hpp"
+#include "kernels/group/aggregate.hpp"
+#include "kernels/group/partials.hpp"
+#include "kernels/group/sample.hpp"
 #include "kernels/merge/carry.hpp"
+#include "kernels/quantile/groups.hpp"
 #include "kernels/quantile/rule.hpp"
 #include "kernels/reduce/aggregators.hpp"
 #include "kernels/reduce/kernels.hpp"
@@ -110,6 +114,20 @@ struct split_groups_request {
 struct window_bounds_request {
   find_window_bounds search;
   bitmap group_starts;
+};
+
+struct key_sample_request {
+  key_table keys;
+  i64 rows;
+  key_sample* out;
+};
+
+using group_update = std::variant<add_nothing, add_exactly, add_floats, keep_largest>;
+
+struct group_pass_request {
+  group_pass pass;
+  group_update update;
+  bool partitions;
 };
 
 struct merge_request {
@@ -220,14 +238,21 @@ struct each_bit {
   Step step;
 };
 
+// Kernels that are one step for each index, and need no plan.
+using step_request =
+    std::variant<each<find_null>, each<check_offset>, each<unpack_bit>, each<pack_word>, each<intersect_word>,
+                 each<search_table>, each<find_disorder<table_rows_less>>, each<invert_order>,
+                 each<renumber_row>, each<claim_row_slot>, each<number_row>, each<collect_partial>,
+                 each<find_centre>, each<merge_partial>, each<check_group_id>, each_bit<gather_bit>,
+                 each_bit<mark_numbers>, each_bit<choose_match>, each_bit<mark_group_start>,
+                 each_bit<mark_filled_slot>, each_bit<find_known_row>, each_bit<finish_partial>,
+                 each_bit<write_group_key>, each_bit<quantile_of_group>>;
+
 using request =
-    std::variant<reduce_request, rolling_request, quantile_request, ewm_request, split_groups_request,
-                 window_bounds_request, merge_request, search_request, group_buffer_request, gather_job,
+    std::variant<step_request, reduce_request, rolling_request, quantile_request, ewm_request,
+                 split_groups_request, window_bounds_request, key_sample_request, sample_exponents,
+                 group_pass_request, merge_request, search_request, group_buffer_request, gather_job,
                  copy_bitmap_request, bit_counts_request, sort_request, scan_request, segments_request,
-                 count_kept_request, filter_request, scatter_request, merge_tables_request, each<find_null>,
-                 each<check_offset>, each<unpack_bit>, each<pack_word>, each<search_table>,
-                 each<find_disorder<table_rows_less>>, each<intersect_word>, each<invert_order>,
-                 each<renumber_row>, each_bit<mark_group_start>, each_bit<gather_bit>, each_bit<mark_numbers>,
-                 each_bit<choose_match>>;
+                 count_kept_request, filter_request, scatter_request, merge_tables_request>;
 
 }  // namespace colwarp::detail

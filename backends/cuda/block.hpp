@@ -48,6 +48,10 @@ struct cuda_block : gpu_block<cuda_block<Threads, Items>, Threads, Items, 32> {
     return __nv_atomic_load_n(at, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
   }
 
+  template <class T>
+  __device__ T load_once(const T* from) const {
+    return __ldcs(from);
+  }
   __device__ bytes16 load_once(const bytes16* from) const {
     const ulonglong2 words = __ldcs(reinterpret_cast<const ulonglong2*>(from));
     return {words.x, words.y};

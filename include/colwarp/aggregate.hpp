@@ -20,11 +20,11 @@ enum class agg : std::uint8_t {
   argmax = 8,
   var = 9,
   std = 10,
-  // Only rolling computes these.
-  median = 11,
+  median = 11,  // these two only in rolling and group_by
   quantile = 12,
-  cov = 13,
+  cov = 13,  // these two only in rolling
   corr = 14,
+  row_count = 15,  // of a group, null or not
 };
 
 // What a quantile is when its rank, q * (count - 1), falls a fraction f of the way from value a to value b.

@@ -7,6 +7,8 @@
 #include "colwarp/ewm.hpp"
 #include "colwarp/filter.hpp"
 #include "colwarp/group_buffer.hpp"
+#include "colwarp/group_by.hpp"
+#include "colwarp/grouped_accumulator.hpp"
 #include "colwarp/merge.hpp"
 #include "colwarp/reduce.hpp"
 #include "colwarp/rolling.hpp"

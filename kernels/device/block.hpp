@@ -24,7 +24,8 @@ enum class scope { block, device };
 // ballot(), shuffle() or match() together. Lanes cannot wait for each other in any other way, so there are no
 // locks.
 template <class B>
-concept block = requires(B handle, u32* word, u64* wide, bytes16* vector, typename B::lane_mask lanes) {
+concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* vector,
+                         typename B::lane_mask lanes) {
   B::threads;
   B::items;
   B::tile;        // threads * items
@@ -51,6 +52,9 @@ concept block = requires(B handle, u32* word, u64* wide, bytes16* vector, typena
   handle.atomic_max(wide, u64{}, scope::device);
   handle.atomic_or(word, u32{}, scope::block);
   handle.atomic_compare_exchange(wide, u64{}, u64{}, scope::device);  // expected, then desired
+  handle.atomic_add(real, 0.0, scope::device);
+  // A u32 or u64 that atomics may be changing. It is any value that the word has had, and the fastest load.
+  handle.load_cached(wide);
 
   // Between blocks, on u32 or u64. Whoever acquires a released value also sees the writes before the release.
   handle.store_release(wide, u64{});
@@ -60,7 +64,7 @@ concept block = requires(B handle, u32* word, u64* wide, bytes16* vector, typena
   handle.pause();  // in a loop that waits for another block
 
   // Global memory that this kernel touches once, so that caches need not keep it.
-  handle.load_once(vector);
+  handle.load_once(vector);  // or an unsigned integer
   handle.store_once(vector, bytes16{});
 
   // The block starts to copy `count` values from global memory to its shared storage. They are there after
@@ -117,7 +121,14 @@ struct block_defaults {
     return peers;
   }
 
-  COLWARP_DEVICE bytes16 load_once(const bytes16* from) const { return *from; }
+  template <class T>
+  COLWARP_DEVICE T load_once(const T* from) const {
+    return *from;
+  }
+  template <class T>
+  COLWARP_DEVICE T load_cached(const T* from) const {
+    return *from;
+  }
   COLWARP_DEVICE void store_once(bytes16* to, bytes16 value) const { *to = value; }
 
   template <class T>

@@ -32,6 +32,11 @@ void filter_bitmap(E& device, bitmap first, bitmap second, i64 size, const kept_
 }
 
 template <executor E>
+void number_kept_rows(E& device, i64 size, const kept_rows& kept, i64* out) {
+  launch_over(device, keep_values<u64>{{.size = size}, kept.marks, reinterpret_cast<u64*>(out)}, size);
+}
+
+template <executor E>
 void filter_rows(E& device, const source_rows& source, i64 row_bytes, const kept_rows& kept, u8* out) {
   if (kept.count == 0 || row_bytes == 0) return;
   if (source.stride == row_bytes &&
@@ -41,9 +46,8 @@ void filter_rows(E& device, const source_rows& source, i64 row_bytes, const kept
       launch_over(device, keep_values<Unit>{rows, kept.marks, reinterpret_cast<Unit*>(out)}, rows.size);
     });
   }
-  const buffer<u64> numbers(device, kept.count);
-  launch_over(device, keep_values<u64>{column_view{nullptr, 0, {}, source.size}, kept.marks, numbers.data()},
-              source.size);
+  const buffer<i64> numbers(device, kept.count);
+  number_kept_rows(device, source.size, kept, numbers.data());
   gather_rows(device, {source, choose_rows(numbers.data(), kept.count), row_bytes, out, row_bytes});
 }
 

@@ -16,8 +16,11 @@ struct number_column {
   COLWARP_DEVICE wide_integer integer(i64 row) const { return read_integer(stored.stored(row)); }
   COLWARP_DEVICE double real(i64 row) const {
     if (stored.bytes == 8) return bit_cast<double>(stored.rows.get<u64>(row));
-    return stored.bytes == 4 ? bit_cast<float>(stored.rows.get<u32>(row))
-                             : read_half(stored.rows.get<u16>(row));
+    return real_of(stored.bytes == 4 ? stored.rows.get<u32>(row) : stored.rows.get<u16>(row));
+  }
+  COLWARP_DEVICE double real_of(u64 bits) const {
+    if (stored.bytes == 8) return bit_cast<double>(bits);
+    return stored.bytes == 4 ? bit_cast<float>(static_cast<u32>(bits)) : read_half(static_cast<u16>(bits));
   }
 
   COLWARP_DEVICE double nearest_double(i64 row) const {

@@ -26,7 +26,7 @@ void run_radix_passes(E& device, const sort_arrays& arrays, const Order& order, 
   const i64 tiles = divide_up(size, tile);
   const buffer<u32> words(device,
                           digit_values * (1 + min(tiles, portion_tiles)));  // the first holds the tickets
-  for (int digit = 0; digit < static_cast<int>(sizeof(U)); ++digit) {
+  for (int digit = 0; digit < radix_digits<U, Order>; ++digit) {
     for (i64 portion = 0; portion * portion_tiles < tiles; ++portion) {
       const i64 blocks = min(tiles - portion * portion_tiles, portion_tiles);
       device.fill(words.data(), 0, digit_values * (1 + blocks) * i64{sizeof(u32)});
@@ -53,9 +53,10 @@ template <class U, bool Carries, executor E, class Order>
 void radix_sort(E& device, const radix_job& job, const Order& order) {
   const i64 size = job.keys.size;
   if (size == 0) return;
-  const buffer<U> spare_keys(device, size);
+  const i64 spare_rows = radix_digits<U, Order> > 1 || job.keys.validity.is_present() ? size : 0;
+  const buffer<U> spare_keys(device, spare_rows);
   const buffer<U> unwanted_keys(device, job.out_keys == nullptr ? size : 0);
-  const buffer<u8> spare_values(device, size * job.value_bytes);
+  const buffer<u8> spare_values(device, spare_rows * job.value_bytes);
   const sort_arrays arrays{{const_cast<U*>(job.keys.data<U>()),
                             job.out_keys == nullptr ? unwanted_keys.data() : job.out_keys, spare_keys.data()},
                            {const_cast<void*>(job.values), job.out_values, spare_values.data()},
@@ -69,7 +70,7 @@ void radix_sort(E& device, const radix_job& job, const Order& order) {
   const i64 share = resident_share<count_digits<U, Order>>(device, size);
   device.launch(count_digits<U, Order>{job.keys, order, job.is_needed, share, census.data()},
                 divide_up(size, share));
-  device.launch(lay_route{census.data(), sizeof(U), size, validity.is_present(), job.nulls_first,
+  device.launch(lay_route{census.data(), radix_digits<U, Order>, size, validity.is_present(), job.nulls_first,
                           starts.data(), route.data()},
                 1);
   if (validity.is_present()) {

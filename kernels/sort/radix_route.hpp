@@ -10,6 +10,13 @@ inline constexpr int digit_bits = 8;
 inline constexpr int digit_values = 1 << digit_bits;
 inline constexpr int most_digits = 8;
 
+// An order may say that its ranks have fewer digits than its keys.
+template <class U, class Order>
+inline constexpr int radix_digits = sizeof(U);
+template <class U, class Order>
+  requires(Order::digits > 0)
+inline constexpr int radix_digits<U, Order> = Order::digits;
+
 // It starts as zeros.
 struct digit_census {
   u64 counts[most_digits][digit_values];
@@ -35,7 +42,7 @@ struct radix_route {
 template <class U, class Order>
 struct count_digits {
   static constexpr launch_shape shape{.threads = 512, .items = 16, .min_resident = 3};
-  static constexpr int digits = sizeof(U);
+  static constexpr int digits = radix_digits<U, Order>;
 
   template <block B>
   struct shared {

@@ -21,6 +21,22 @@ COLWARP_DEVICE int compare_rows(key_table a, i64 a_row, key_table b, i64 b_row) 
   return 0;
 }
 
+// The high bits are the best mixed. No two words give the same.
+COLWARP_DEVICE u64 mix_bits(u64 word) {
+  word = (word ^ word >> 32) * 0x9e3779b97f4a7c15;
+  return (word ^ word >> 32) * 0xd6e8feb86659fd93;
+}
+
+// The same for rows that compare equal.
+COLWARP_DEVICE u64 hash_row(key_table keys, i64 row) {
+  u64 hash = 0;
+  for (i64 key = 0; key < keys.size; ++key) {
+    const ranked_key each = keys[key][row];
+    hash = mix_bits(hash + each.rank + 1) + static_cast<u64>(each.side);
+  }
+  return hash;
+}
+
 // Step i checks row i + 1 against the one above it, and reports it under its number in `numbers`, if there
 // are any.
 template <class IsLess>

@@ -1,14 +1,13 @@
 // Turning windows over time, or inside groups, into a number of rows before and after each row.
 #pragma once
 
+#include "kernels/collective/int128.hpp"
 #include "kernels/window/groups.hpp"
 
 namespace colwarp::detail {
 
-// Holds any sum of a 64-bit position and a 64-bit bound, so that nothing saturates early.
-using i128 = __int128;
-
-// One end of the windows: the first position past it is the row's own plus offset(row).
+// One end of the windows: the first position past it is the row's own plus offset(row). In 128 bits, no sum
+// of a position and a bound saturates.
 struct window_edge {
   i128 constant = 0;
   integer_column per_row = {};

@@ -26,21 +26,11 @@ struct find_split_group {
     const i64 end = min((block.index() + 1) * B::tile, keys[0].size);
     for (i64 row = block.index() * B::tile + block.thread(); row < end; row += B::threads) {
       const bool starts_run = row == 0 || compare_rows(keys, row - 1, keys, row) != 0;
-      if (starts_run && !claim(block, hash_of(row))) return block.store_relaxed(is_split, u32{1});
+      if (starts_run && !claim(block, hash_row(keys, row) | 1)) return block.store_relaxed(is_split, u32{1});
     }
   }
 
  private:
-  COLWARP_DEVICE u64 hash_of(i64 row) const {
-    u64 hash = 0;
-    for (i64 key = 0; key < keys.size; ++key) {
-      const ranked_key each = keys[key][row];
-      hash = (hash + each.rank + 1) * 0x9e3779b97f4a7c15 + static_cast<u64>(each.side);
-      hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
-    }
-    return hash | 1;
-  }
-
   template <block B>
   COLWARP_DEVICE bool claim(B block, u64 hash) const {
     constexpr int most_probes = 64;

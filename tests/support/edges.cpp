@@ -2,6 +2,7 @@
 
 #include "kernels/fill/plan.hpp"
 #include "kernels/filter/plan.hpp"
+#include "kernels/group/sample.hpp"
 #include "kernels/merge/plan.hpp"
 #include "kernels/reduce/plan.hpp"
 #include "kernels/rolling/plan.hpp"
@@ -31,6 +32,12 @@ i64 scan_tile(u64 item_bytes) { return detail::scan_shape(item_bytes, item_bytes
 i64 segments_tile() { return detail::sum_whole_chunks::warp_chunks * detail::chunk_rows; }
 i64 filter_tile(u64 row_bytes) {
   return (row_bytes <= 8 ? detail::keep_values<u64>::shape : detail::keep_values<bytes16>::shape).tile();
+}
+
+std::vector<i64> sampled_group_rows(i64 rows) {
+  std::vector<i64> sample(detail::min(rows, detail::most_sampled_rows));
+  for (i64 i = 0; i64 & row : sample) row = detail::sampled_row(i++, rows);
+  return sample;
 }
 
 std::set<i64> around(const std::vector<i64>& edges) {

@@ -21,6 +21,9 @@ std::int64_t scan_tile(std::uint64_t item_bytes);
 std::int64_t segments_tile();
 std::int64_t filter_tile(std::uint64_t row_bytes);
 
+// The rows from which a group-by picks its route.
+std::vector<std::int64_t> sampled_group_rows(std::int64_t rows);
+
 // Either side of each edge, and the edge itself.
 std::set<std::int64_t> around(const std::vector<std::int64_t>& edges);
 // None, one, and the edges of a bitmap byte, of both warp widths, of the blocks and of the given tiles.

@@ -3,5 +3,6 @@
 #pragma once
 
 #include "tests/typed/aggregator_tests.hpp"
+#include "tests/typed/group_buffer_tests.hpp"
 #include "tests/typed/kernel_tests.hpp"
 #include "tests/typed/record_tests.hpp"

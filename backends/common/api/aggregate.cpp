@@ -8,9 +8,9 @@
 namespace colwarp {
 namespace {
 
-constexpr std::array<std::string_view, 15> names{"count", "sum",    "mean",     "min",    "max",
-                                                 "first", "last",   "argmin",   "argmax", "var",
-                                                 "std",   "median", "quantile", "cov",    "corr"};
+constexpr std::array<std::string_view, 16> names{"count",    "sum",    "mean",   "min",      "max", "first",
+                                                 "last",     "argmin", "argmax", "var",      "std", "median",
+                                                 "quantile", "cov",    "corr",   "row_count"};
 
 }  // namespace
 
@@ -31,7 +31,7 @@ agg parse_agg(std::string_view name) {
 
 data_type result_type(agg aggregate, const data_type& input) {
   const std::string_view name = name_of(aggregate);
-  if (aggregate == agg::count) return type_id::int64;
+  if (aggregate == agg::count || aggregate == agg::row_count) return type_id::int64;
   const bool picks = aggregate >= agg::min && aggregate <= agg::argmax;
   const bool adds_up = input.id() <= type_id::float64 || input.id() == type_id::duration;
   if (!input.is_ordered() || !(picks || adds_up)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/common/api/call.hpp"
+#include "colwarp/aggregation.hpp"
 
 namespace colwarp::detail {
 
@@ -16,7 +17,7 @@ inline data_type running_result_type(std::string_view operation, agg aggregate, 
 inline data_type mergeable_result_type(std::string_view operation, agg aggregate, const data_type& input) {
   if (aggregate > agg::std)
     fail(error_kind::value, operation, "the aggregate is ", name_of(aggregate),
-         ", but it takes only count to std; rolling has the others");
+         ", which only rolling or group_by has");
   return result_type(aggregate, input);
 }
 
@@ -24,6 +25,38 @@ inline void require_aggregate_count(std::string_view operation, std::size_t coun
   constexpr std::size_t most = 1024;
   if (count > most)
     fail(error_kind::value, operation, "there are ", count, " aggregates, but the limit is ", most);
+}
+
+inline bool takes_pairs(agg aggregate) { return aggregate == agg::cov || aggregate == agg::corr; }
+
+inline void check_aggregation(call& work, const aggregation& wanted, i64 size) {
+  const std::string_view operation = work.operation();
+  const std::string_view name = name_of(wanted.aggregate);
+  work.add_input({"values", wanted.values});
+  require_rows(operation, "values", wanted.values.size(), size);
+  result_type(wanted.aggregate, wanted.values.type());
+  if (takes_pairs(wanted.aggregate) != wanted.other.has_value()) {
+    fail(error_kind::value, operation, name,
+         wanted.other ? " takes one column, but other is given" : " takes two columns, but other is missing");
+  }
+  if (wanted.other) {
+    work.add_input({"other", *wanted.other});
+    require_rows(operation, "other", wanted.other->size(), size);
+    result_type(wanted.aggregate, wanted.other->type());
+  }
+  require_not_negative(operation, "ddof", wanted.ddof);
+  if (!(wanted.q >= 0 && wanted.q <= 1))
+    fail(error_kind::value, operation, "q is ", wanted.q, ", not from 0 to 1");
+  if (wanted.method > interpolation::midpoint)
+    fail(error_kind::value, operation, "there is no interpolation number ", static_cast<int>(wanted.method));
+}
+
+inline bool is_quantile(agg aggregate) { return aggregate == agg::median || aggregate == agg::quantile; }
+
+inline quantile_rule rule_for(const aggregation& wanted, const number_column& values) {
+  const bool is_median = wanted.aggregate == agg::median;
+  return {values, is_median ? 0.5 : wanted.q,
+          static_cast<quantile_rule::between>(is_median ? interpolation::linear : wanted.method)};
 }
 
 // Null for a result that cannot overflow.

@@ -157,6 +157,13 @@ column call::pack_booleans(const column& bytes) {
   return packed;
 }
 
+bitmap call::intersect(bitmap first, bitmap second, i64 size) {
+  if (!first.is_present() || !second.is_present()) return first.is_present() ? first : second;
+  const column both = temporary(type_id::boolean, size);
+  device()->run(each<intersect_word>{bitmap_words(size), {first, second, size, data_of<u32>(both)}});
+  return {first_row(both)};
+}
+
 column call::temporary(const data_type& type, i64 size) {
   return temporaries_.emplace_back(allocate_column(device(), type, size, false));
 }

@@ -52,6 +52,8 @@ class call {
   // The reverse, for a result: true where the bytes are not 0.
   column pack_booleans(const column& bytes);
   integer_column integers(const column& values);
+  // The rows that are set in both.
+  bitmap intersect(bitmap first, bitmap second, i64 size);
   // Device memory that lasts as long as the call.
   column temporary(const data_type& type, i64 size);
   column hold(column made) { return temporaries_.emplace_back(std::move(made)); }

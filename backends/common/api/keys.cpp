@@ -36,6 +36,10 @@ key_table load_key_table(call& work, const key_columns& keys) {
     ranked.push_back(ranked_keys_of(work.plain(keys.columns[i], order.nan_as_null),
                                     format_of(keys.columns[i].type()), order));
   }
+  return upload_key_table(work, ranked);
+}
+
+key_table upload_key_table(call& work, const std::vector<ranked_keys>& ranked) {
   const column uploaded = work.temporary(data_type::opaque(sizeof(ranked_keys)), std::ssize(ranked));
   work.device()->upload(first_row(uploaded), ranked.data(), uploaded.size() * uploaded.stride());
   return {data_of<ranked_keys>(uploaded), uploaded.size()};

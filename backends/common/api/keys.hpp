@@ -13,6 +13,7 @@ key_columns select_keys(const call& work, std::string_view name, const table& ro
 void require_same_types(const call& work, std::string_view name, const table& rows, const table& expected);
 
 key_table load_key_table(call& work, const key_columns& keys);
+key_table upload_key_table(call& work, const std::vector<ranked_keys>& ranked);
 
 // Scratch for a row's number, or a distance between two, for each of `size` rows.
 inline column allocate_row_numbers(call& work, i64 size) {

@@ -9,28 +9,10 @@ using namespace detail;
 
 namespace {
 
-bool takes_pairs(agg aggregate) { return aggregate == agg::cov || aggregate == agg::corr; }
-
-void check_aggregation(call& work, const aggregation& wanted, i64 size) {
-  const std::string_view operation = work.operation();
-  const std::string_view name = name_of(wanted.aggregate);
-  work.add_input({"values", wanted.values});
-  require_rows(operation, "values", wanted.values.size(), size);
-  result_type(wanted.aggregate, wanted.values.type());
-  if (takes_pairs(wanted.aggregate) != wanted.other.has_value()) {
-    fail(error_kind::value, operation, name,
-         wanted.other ? " takes one column, but other is given" : " takes two columns, but other is missing");
-  }
-  if (wanted.other) {
-    work.add_input({"other", *wanted.other});
-    require_rows(operation, "other", wanted.other->size(), size);
-    result_type(wanted.aggregate, wanted.other->type());
-  }
-  require_not_negative(operation, "ddof", wanted.ddof);
-  if (!(wanted.q >= 0 && wanted.q <= 1))
-    fail(error_kind::value, operation, "q is ", wanted.q, ", not from 0 to 1");
-  if (wanted.method > interpolation::midpoint)
-    fail(error_kind::value, operation, "there is no interpolation number ", static_cast<int>(wanted.method));
+void check_window_aggregation(call& work, const aggregation& wanted, i64 size) {
+  if (wanted.aggregate == agg::row_count)
+    fail(error_kind::value, "rolling", "the aggregate is row_count, which only groups have");
+  check_aggregation(work, wanted, size);
 }
 
 // The values that a window needs for a result that is not null.
@@ -59,7 +41,7 @@ class rolling_step {
     const bool takes_row = aggregate == agg::first || aggregate == agg::last;
     const column source = takes_row ? step_.on_device(wanted_.values) : wanted_.values;
     const column values = windows_.groups().arranged(step_, source);
-    if (aggregate == agg::median || aggregate == agg::quantile) return quantile(values, out);
+    if (is_quantile(aggregate)) return quantile(values, out);
 
     job_.how.format = format_of(values.type());
     job_.rows = step_.plain(values, nan_as_null_);
@@ -91,10 +73,7 @@ class rolling_step {
   column quantile(const column& values, const output& out) {
     job_.rows = step_.plain_numbers(values, nan_as_null_);
     const column result = start(type_id::float64, out);
-    const bool is_median = wanted_.aggregate == agg::median;
-    const quantile_rule rule{
-        numbers_in(job_.rows, number_format_of(values.type())), is_median ? 0.5 : wanted_.q,
-        static_cast<quantile_rule::between>(is_median ? interpolation::linear : wanted_.method)};
+    const quantile_rule rule = rule_for(wanted_, numbers_in(job_.rows, number_format_of(values.type())));
     step_.device()->run(quantile_request{rule, job_.frame, windows_.reach(), job_.out.as<double>()});
     return windows_.groups().finish(step_, result, out);
   }
@@ -103,11 +82,7 @@ class rolling_step {
   void add_other() {
     const column_view other = step_.plain(windows_.groups().arranged(step_, *wanted_.other), nan_as_null_);
     job_.other = numbers_in(other, format_of(wanted_.other->type()));
-    if (!other.validity.is_present()) return;
-    const column both = step_.temporary(type_id::boolean, other.size);
-    step_.device()->run(each<intersect_word>{
-        bitmap_words(other.size), {job_.rows.validity, other.validity, other.size, data_of<u32>(both)}});
-    job_.rows.validity = {first_row(both)};
+    job_.rows.validity = step_.intersect(job_.rows.validity, other.validity, other.size);
   }
 
   call step_;
@@ -145,7 +120,7 @@ column rolling(const context& on, const column& values, agg aggregate, const win
 column rolling(const context& on, const aggregation& wanted, const window& frame, const output& out) {
   call work(on, "rolling");
   const i64 size = wanted.values.size();
-  check_aggregation(work, wanted, size);
+  check_window_aggregation(work, wanted, size);
   window_plan windows(work, frame, size);
   work.check_output("out", out, result_type(wanted.aggregate, wanted.values.type()), size);
   if (work.is_reference()) return work.finish(reference::rolling(wanted, frame), out);
@@ -157,7 +132,7 @@ table rolling(const context& on, const std::vector<aggregation>& wanted, const w
   call work(on, "rolling");
   require_aggregate_count("rolling", wanted.size());
   if (wanted.empty()) fail(error_kind::value, "rolling", "there are no aggregates");
-  for (const aggregation& each : wanted) check_aggregation(work, each, wanted[0].values.size());
+  for (const aggregation& each : wanted) check_window_aggregation(work, each, wanted[0].values.size());
   window_plan windows(work, frame, wanted[0].values.size());
   if (!work.is_reference()) windows.resolve();
   table results;

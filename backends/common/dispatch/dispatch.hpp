@@ -14,6 +14,9 @@ void dispatch(COLWARP_EXECUTOR& device, const quantile_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const ewm_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const split_groups_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const window_bounds_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const key_sample_request& work);
+void dispatch(COLWARP_EXECUTOR& device, const sample_exponents& work);
+void dispatch(COLWARP_EXECUTOR& device, const group_pass_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const merge_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const search_request& work);
 void dispatch(COLWARP_EXECUTOR& device, const group_buffer_request& work);
@@ -30,16 +33,6 @@ void dispatch(COLWARP_EXECUTOR& device, const merge_tables_request& work);
 
 // The rolling aggregates from first on.
 void roll_statistic(COLWARP_EXECUTOR& device, const rolling_request& work);
-
-template <class Step>
-void dispatch(COLWARP_EXECUTOR& device, const each<Step>& work) {
-  launch_each(device, work.size, work.step);
-}
-
-template <class Step>
-void dispatch(COLWARP_EXECUTOR& device, const each_bit<Step>& work) {
-  launch_each_bit(device, work.size, work.step);
-}
 
 // Each of these calls `use` with a zero of the type that kernels read the format as.
 

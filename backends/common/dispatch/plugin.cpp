@@ -5,6 +5,21 @@ namespace colwarp::detail {
 namespace {
 
 using executor_type = COLWARP_EXECUTOR;
+using detail::dispatch;
+
+template <class Step>
+void dispatch(COLWARP_EXECUTOR& device, const each<Step>& work) {
+  launch_each(device, work.size, work.step);
+}
+
+template <class Step>
+void dispatch(COLWARP_EXECUTOR& device, const each_bit<Step>& work) {
+  launch_each_bit(device, work.size, work.step);
+}
+
+void dispatch(COLWARP_EXECUTOR& device, const step_request& work) {
+  std::visit([&](const auto& step) { dispatch(device, step); }, work);
+}
 
 template <class E>
 E make_executor(const context_options& options) {

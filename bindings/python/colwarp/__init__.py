@@ -10,6 +10,8 @@ from ._backends import BackendStatus, backend_statuses, backends
 from ._column import Column
 from ._functions import Aggregator, WindowFunction
 from ._group_buffer import init_group_buffer
+from ._group_by import distinct, group_by, group_ids
+from ._grouped_accumulator import GroupedAccumulator
 from ._native import GroupLayout
 from ._neighbours import ewm_mean, lag, lead
 from ._reduce import Accumulator, reduce
@@ -35,6 +37,7 @@ __all__ = [
     "BackendStatus",
     "Column",
     "GroupLayout",
+    "GroupedAccumulator",
     "Table",
     "WindowFunction",
     "argsort",
@@ -45,10 +48,13 @@ __all__ = [
     "check_sorted",
     "column",
     "copy_rows",
+    "distinct",
     "empty",
     "ewm_mean",
     "filter",
     "gather",
+    "group_by",
+    "group_ids",
     "init_group_buffer",
     "lag",
     "lead",

@@ -147,6 +147,17 @@ class Call:
         """Return an input of any type. With the text, the column holds its codes."""
         return _bools.to_bits(self.context, self._load(name)), self._text_of(name)
 
+    def read_text(self, name: str, text_type: pa.DataType) -> tuple[_native.Column, Text]:
+        """Return the codes and the meaning of an input that must be text of the same kind as `text_type`."""
+        _, model = _text.encode(pa.array([], text_type))
+        if self._has_no_type(name):
+            return self._load(name, _text.CODE), model
+        column, text = self.read_rows(name)
+        if text is None or text.labels.type != model.labels.type:
+            found = _types.name_of(column.type) if text is None else text.type
+            raise TypeError(f"{self.operation}: {name} is {found}, not {text_type}")
+        return column, text
+
     def read_alike(self, *names: str) -> Alike:
         """Return inputs that need one type, which may be text. A list takes the type of the others."""
         if texts := {name: text for name in names if (text := self._text_of(name)) is not None}:

@@ -11,6 +11,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "colwarp/context.hpp"
@@ -48,11 +49,29 @@ inline auto type_and_value(const scalar& result) { return std::pair(result.type,
 template <class... Arguments>
 constexpr auto taking = nb::overload_cast<const context&, Arguments...>;
 
+template <class Accumulator>
+Accumulator load_state(const context& on, const nb::bytes& state) {
+  const auto bytes = std::as_bytes(std::span(state.c_str(), state.size()));
+  const unlocked scope;
+  return Accumulator::from_state(on, bytes);
+}
+
+template <class Accumulator>
+nb::bytes save_state(const Accumulator& self) {
+  std::vector<std::byte> state;
+  {
+    const unlocked scope;
+    state = self.state();
+  }
+  return nb::bytes(reinterpret_cast<const char*>(state.data()), state.size());
+}
+
 void bind_columns(nb::module_& module);
 void bind_arrow(nb::module_& module);
 void bind_dlpack(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_windows(nb::module_& module);
+void bind_groups(nb::module_& module);
 void bind_group_buffers(nb::module_& module);
 
 }  // namespace colwarp::python

@@ -37,5 +37,6 @@ NB_MODULE(_native, module) {
   bind_dlpack(module);
   bind_operations(module);
   bind_windows(module);
+  bind_groups(module);
   bind_group_buffers(module);
 }

@@ -1,5 +1,4 @@
 // The operations on columns and tables.
-#include <span>
 
 #include "bindings.hpp"
 #include "colwarp/colwarp.hpp"
@@ -18,26 +17,13 @@ void bind_accumulator(nb::module_& module) {
           [](const context& on, std::string_view name, const data_type& type, std::int64_t ddof,
              bool nan_as_null) { return accumulator(on, parse_agg(name), type, {ddof, nan_as_null}); },
           without_gil())
-      .def_static("from_state",
-                  [](const context& on, const nb::bytes& state) {
-                    const auto bytes = std::as_bytes(std::span(state.c_str(), state.size()));
-                    const unlocked scope;
-                    return accumulator::from_state(on, bytes);
-                  })
+      .def_static("from_state", &load_state<accumulator>)
       .def("update", &accumulator::update, without_gil())
       .def("retract", &accumulator::retract, without_gil())
       .def("merge", &accumulator::merge, without_gil())
       .def(
           "result", [](const accumulator& self) { return type_and_value(self.result()); }, without_gil())
-      .def("state",
-           [](const accumulator& self) {
-             std::vector<std::byte> state;
-             {
-               const unlocked scope;
-               state = self.state();
-             }
-             return nb::bytes(reinterpret_cast<const char*>(state.data()), state.size());
-           })
+      .def("state", &save_state<accumulator>)
       .def("size_bytes", &accumulator::size_bytes, without_gil())
       .def_prop_ro("aggregate", [](const accumulator& self) { return name_of(self.aggregate()); })
       .def_prop_ro("input_type", [](const accumulator& self) { return self.input_type(); });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "colwarp/typed/filter.hpp"
-#include "colwarp/typed/group_buffer.hpp"
+#include "colwarp/typed/group_buffer_view.hpp"
 #include "colwarp/typed/merge.hpp"
 #include "colwarp/typed/reduce.hpp"
 #include "colwarp/typed/rolling.hpp"

@@ -1,0 +1,111 @@
+#include "backends/common/group/task.hpp"
+
+#include "backends/common/group/route.hpp"
+
+namespace colwarp::detail {
+namespace {
+
+column zeroed_words(const std::shared_ptr<backend>& device, i64 size) {
+  column words = allocate_column(device, type_id::uint64, size, false);
+  device->fill(first_row(words), 0, size * i64{sizeof(u64)});
+  return words;
+}
+
+}  // namespace
+
+group_task::group_task(aggregate_spec spec, const column_view& rows, bool is_exact, bool will_merge)
+    : spec_(std::move(spec)),
+      kind_(partial_kind_of(spec_, is_exact)),
+      values_(numbers_in(rows, kind_ == partial_kind::count ? number_format{} : format_of(spec_.input))),
+      is_counted_(will_merge || has_nulls() || kind_ == partial_kind::count ||
+                  kind_ == partial_kind::spread || spec_.aggregate == agg::mean) {}
+
+void group_task::sample(backend& device, bit_extent* extent) {
+  if (!spec_.input.is_float() || (kind_ != partial_kind::exact_sum && kind_ != partial_kind::spread)) return;
+  extent_ = extent;
+  device.run(sample_exponents{values_, extent});
+}
+
+void group_task::allocate_planes(const std::shared_ptr<backend>& device, int count) {
+  planes_.reset();
+  planes_ = zeroed_words(device, checked_product("group_by", count, slots_));
+}
+
+// The values that missed a window are in the extent, and those that fitted are in the window.
+void group_task::choose_window(const bit_extent& extent) {
+  const i64 rows = values_.stored.rows.size;
+  bit_extent known = extent;
+  if (window_) {
+    known.above_top = max<u32>(known.above_top, bit_extent::bias + window_->top);
+    known.below_lowest = max<u32>(known.below_lowest, bit_extent::bias - window_->unit);
+  }
+  if (extent_ == nullptr) {
+    window_ = fixed_window{};
+  } else if (!window_ || extent.has_misses != 0) {
+    window_ = window_for(known, rows, window_ || rows <= most_sampled_rows);
+  }
+}
+
+pass_work group_task::start(const std::shared_ptr<backend>& device, i64 slots, const bit_extent& extent) {
+  slots_ = slots;
+  counts_.reset();
+  if (is_counted_) counts_ = zeroed_words(device, slots);
+  choose_window(extent);
+  const column_view& rows = values_.stored.rows;
+  const integer_column row_numbers{.rows = {.validity = rows.validity, .size = rows.size}, .step = 1};
+
+  if (kind_ == partial_kind::exact_sum || kind_ == partial_kind::spread) {
+    allocate_planes(device, 1 + window_->digits);
+    const int largest = extent_ == nullptr ? window_->top : extent.top() + 2;
+    const int cell_unit = max(largest - add_exactly::cell_value_bits, window_->unit);
+    const int cell_top = min(cell_unit + add_exactly::cell_value_bits, window_->top);
+    if (extent.has_misses != 0) device->fill(&extent_->has_misses, 0, sizeof(u32));
+    return {values_.stored, counts(),
+            add_exactly{values_, *window_, cell_unit, cell_top, data_of<u64>(*planes_), slots, extent_}};
+  }
+  allocate_planes(device, kind_ == partial_kind::count ? 0 : wants_row() ? 2 : 1);
+  u64* first_plane = data_of<u64>(*planes_);
+  switch (kind_) {
+    case partial_kind::count: return {row_numbers, counts(), add_nothing{}};
+    case partial_kind::float_sum:
+      return {values_.stored, counts(), add_floats{values_, data_of<double>(*planes_)}};
+    case partial_kind::largest:
+      return {values_.stored, counts(), keep_largest{winning_order(spec_), first_plane}};
+    default:
+      return {row_numbers, counts(),
+              keep_largest{ranking<u64>({sizeof(u64)}, kind_ == partial_kind::first), first_plane}};
+  }
+}
+
+std::vector<pass_work> group_task::later_passes(const std::shared_ptr<backend>& device, const column& slots) {
+  if (wants_row())
+    return {{values_.stored, nullptr,
+             keep_largest{winning_order(spec_), data_of<u64>(plane(1)), data_of<u64>(plane(0))}}};
+  if (kind_ != partial_kind::spread) return {};
+  const group_partials sums = collect_as(partial_kind::exact_sum, device, slots);
+  allocate_planes(device, 3);
+  u64* centres = data_of<u64>(plane(0));
+  device->run(
+      each<find_centre>{slots.size(), {sums.rows(), spec_.input.is_float(), data_of<i64>(slots), centres}});
+  return {{values_.stored, nullptr, add_floats{values_, data_of<double>(plane(1)), centres, false}},
+          {values_.stored, nullptr, add_floats{values_, data_of<double>(plane(2)), centres, true}}};
+}
+
+group_partials group_task::collect_as(partial_kind kind, const std::shared_ptr<backend>& device,
+                                      const column& slots) const {
+  group_partials partials(device, spec_, kind, kind == partial_kind::exact_sum ? *window_ : fixed_window{},
+                          slots.size());
+  device->run(each<collect_partial>{slots.size(),
+                                    {partials.rows(), data_of<i64>(slots), counts(), data_of<u64>(*planes_),
+                                     static_cast<int>(planes_->size() / slots_), slots_, values_}});
+  return partials;
+}
+
+group_partials group_task::collect(const std::shared_ptr<backend>& device, const column& slots) {
+  group_partials partials = collect_as(kind_, device, slots);
+  planes_.reset();
+  counts_.reset();
+  return partials;
+}
+
+}  // namespace colwarp::detail

@@ -1,0 +1,230 @@
+"""A group-by over batches that arrive one at a time."""
+
+import struct
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from . import _native, _text, _types
+from ._backends import context_for
+from ._call import Call, ColumnLike, blame, int64, text
+from ._column import Column
+from ._group_by import require_different_names
+from ._table import Table
+from ._table_call import TableLike, opened_table, require_column
+
+# See docs/accumulator-state.md.
+_HEADER = struct.Struct("<4sII")
+_MAGIC, _VERSION = b"CWGP", 1
+
+
+class GroupedAccumulator:
+    """Aggregates by key over batches. It holds only its groups, and its sums are exact.
+
+    A failed call leaves it as it was. It pickles as its state.
+    """
+
+    def __init__(
+        self,
+        keys: Mapping[str, object],
+        aggregates: Mapping[str, tuple[Any, ...]],
+        *,
+        nan_as_null: bool = False,
+        backend: str | None = None,
+    ) -> None:
+        """Start with no groups.
+
+        `keys` gives each key's type, and is empty where the caller numbers the groups. `aggregates` gives
+        `(agg, type)` or `(agg, type, ddof)` for each name, with the aggregates of `reduce` or row_count.
+        """
+        operation = "GroupedAccumulator"
+        require_different_names(operation, list(keys), list(aggregates))
+        if not keys and not aggregates:
+            raise ValueError(f"{operation}: there are no keys and no aggregates")
+        specs = [blame(operation, f"aggregates[{name!r}]", _spec, spec) for name, spec in aggregates.items()]
+        self._context, self._names = context_for(backend), list(aggregates)
+        self._keys = {
+            name: _Key(blame(operation, f"keys[{name!r}]", _arrow_type, each)) for name, each in keys.items()
+        }
+        stored = [key.stored_type for key in self._keys.values()]
+        self._accumulator = _native.GroupedAccumulator(self._context, stored, specs, bool(nan_as_null))
+
+    @classmethod
+    def from_state(
+        cls, state: bytes | bytearray | memoryview, *, backend: str | None = None
+    ) -> "GroupedAccumulator":
+        """Return an accumulator that goes on from the `state()` of another, from any backend or machine."""
+        state = bytes(memoryview(state))
+        if len(state) < _HEADER.size or not state.startswith(_MAGIC):
+            raise ValueError("from_state: state is not that of a GroupedAccumulator")
+        (_, version, checksum), body = _HEADER.unpack_from(state), state[_HEADER.size :]
+        if version != _VERSION:
+            raise ValueError(
+                f"from_state: state has format version {version}, but this library reads {_VERSION}"
+            )
+        if checksum != zlib.crc32(body):
+            raise ValueError("from_state: state is cut short or damaged: its checksum does not match")
+        groups, names, *labels = (row := pa.ipc.open_stream(body).read_next_batch()).columns
+        loaded = cls.__new__(cls)
+        loaded._context, loaded._names = context_for(backend), names[0].as_py()
+        loaded._keys = {
+            name: _Key(each.type.value_type, each[0].as_py())
+            for name, each in zip(row.schema.names[2:], labels, strict=True)
+        }
+        loaded._accumulator = _native.GroupedAccumulator.from_state(loaded._context, groups[0].as_py())
+        return loaded
+
+    def update(self, keys: TableLike, values: TableLike) -> None:
+        """Add a batch. `keys` has a column for each key's name, and `values` one for each aggregate's."""
+        operation = "GroupedAccumulator.update"
+        labelled, inputs = (
+            _columns(operation, "keys", keys, list(self._keys)),
+            _columns(operation, "values", values, self._names),
+        )
+        call = Call(operation, self._context, labelled | inputs)
+        stored = [key.read(call, label) for key, label in zip(self._keys.values(), labelled, strict=True)]
+        self._accumulator.update(stored, self._read_values(call, inputs))
+        call.finish_without_result()
+
+    def update_by_id(
+        self, ids: ColumnLike, groups: int, values: TableLike, filter: ColumnLike | None = None
+    ) -> None:
+        """Add a batch whose rows have ids below `groups`. A row counts only where `filter` is true."""
+        operation = "GroupedAccumulator.update_by_id"
+        inputs = _columns(operation, "values", values, self._names)
+        call = Call(
+            operation, self._context, {"ids": ids, **inputs} | ({} if filter is None else {"filter": filter})
+        )
+        mask = None if filter is None else call.read("filter", untyped=_types.BOOL)
+        self._accumulator.update_by_id(
+            call.read("ids", untyped=_types.INT64),
+            int64(operation, "groups", groups),
+            self._read_values(call, inputs),
+            mask,
+        )
+        call.finish_without_result()
+
+    def merge(self, other: "GroupedAccumulator") -> None:
+        """Add the rows of `other`, as coming after its own. `other` may be on any backend."""
+        if not isinstance(other, GroupedAccumulator):
+            raise TypeError(f"GroupedAccumulator.merge: other is a {type(other).__name__}")
+        if (theirs := other._shape()) != self._shape():
+            raise ValueError(f"GroupedAccumulator.merge: other has {theirs}, not {self._shape()}")
+        columns = zip(self._keys.values(), other._keys.values(), other._accumulator.keys(), strict=True)
+        keys = [
+            ours.recode(self._context, column.to_host(), list(key.codes)) for ours, key, column in columns
+        ]
+        self._accumulator.merge(other._accumulator, keys)
+
+    def result(self) -> Table:
+        """Return the keys and aggregates so far, in the order of first appearance or of the ids."""
+        keys, results = self._accumulator.result()
+        columns = {
+            name: key.finish(self._context, column)
+            for (name, key), column in zip(self._keys.items(), keys, strict=True)
+        }
+        return Table(
+            columns
+            | {name: Column(self._context, each) for name, each in zip(self._names, results, strict=True)}
+        )
+
+    def state(self) -> bytes:
+        """Return versioned bytes for `from_state`."""
+        labels = [pa.array([list(key.codes)], pa.large_list(key.type)) for key in self._keys.values()]
+        fixed = [
+            pa.array([self._accumulator.state()], pa.large_binary()),
+            pa.array([self._names], pa.list_(pa.string())),
+        ]
+        row = pa.RecordBatch.from_arrays(fixed + labels, ["groups", "aggregates", *self._keys])
+        with pa.ipc.new_stream(sink := pa.BufferOutputStream(), row.schema) as writer:
+            writer.write_batch(row)
+        body: bytes = sink.getvalue().to_pybytes()
+        return _HEADER.pack(_MAGIC, _VERSION, zlib.crc32(body)) + body
+
+    def size_bytes(self) -> int:
+        """Return the memory that it holds on its device."""
+        return self._accumulator.size_bytes()
+
+    def __len__(self) -> int:
+        """Return the number of groups."""
+        return self._accumulator.groups()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return GroupedAccumulator.from_state, (self.state(),)
+
+    def __repr__(self) -> str:
+        return f"<colwarp.GroupedAccumulator, {len(self)} groups on {self._context.backend}: {self._shape()}>"
+
+    def _shape(self) -> str:
+        return f"keys { ({name: str(key.type) for name, key in self._keys.items()}) } and aggregates {self._names}"
+
+    def _read_values(self, call: Call, inputs: Mapping[str, ColumnLike]) -> list[_native.Column]:
+        return [
+            call.read(label, spec.input)
+            for label, spec in zip(inputs, self._accumulator.aggregates(), strict=True)
+        ]
+
+
+class _Key:
+    """One key. Text is stored as codes that number its values as they came."""
+
+    def __init__(self, arrow_type: pa.DataType, labels: Sequence[str | bytes] = ()) -> None:
+        self.type = arrow_type.value_type if pa.types.is_dictionary(arrow_type) else arrow_type
+        self.is_text = _text.is_text(self.type)
+        self.stored_type = _text.CODE if self.is_text else _types.from_arrow(self.type)
+        self.codes = {label: code for code, label in enumerate(labels)}
+
+    def read(self, call: Call, label: str) -> _native.Column:
+        """Return a batch's column as it is stored."""
+        if not self.is_text:
+            return call.read(label, self.stored_type)
+        column, meaning = call.read_text(label, self.type)
+        return self.recode(call.context, column, meaning.labels.to_pylist())
+
+    def recode(
+        self, context: _native.Context, column: _native.Column, labels: Sequence[str | bytes]
+    ) -> _native.Column:
+        """Return a column whose codes stand for `labels` in this key's own codes."""
+        if not self.is_text:
+            return column
+        return _look_up(
+            context,
+            pa.array([self.codes.setdefault(each, len(self.codes)) for each in labels], pa.int32()),
+            column,
+        )
+
+    def finish(self, context: _native.Context, column: _native.Column) -> Column:
+        """Return stored keys as a result."""
+        if not self.is_text:
+            return Column(context, column)
+        ordered, meaning = _text.encode(pa.array(list(self.codes), self.type))
+        return Column(context, _look_up(context, ordered, column), meaning)
+
+
+def _look_up(context: _native.Context, codes: pa.Array, rows: _native.Column) -> _native.Column:
+    source = _native.import_array(context, *codes.__arrow_c_array__())
+    return _native.gather(context, source, rows, _native.OutOfRange.error, None)
+
+
+def _arrow_type(spelling: object) -> pa.DataType:
+    if isinstance(spelling, pa.DataType):
+        return spelling
+    return pa.string() if spelling in (str, "string") else _types.to_arrow(_types.parse(spelling))
+
+
+def _spec(spec: tuple[Any, ...]) -> _native.AggregateSpec:
+    if not (isinstance(spec, tuple | list) and len(spec) in (2, 3)):
+        raise TypeError("it must be (agg, type) or (agg, type, ddof)")
+    agg, spelling, ddof = (*spec, 1)[:3]
+    return _native.AggregateSpec(
+        text("aggregate", "agg", agg), _types.parse(spelling), int64("aggregate", "ddof", ddof)
+    )
+
+
+def _columns(operation: str, argument: str, table: TableLike, names: Sequence[str]) -> dict[str, ColumnLike]:
+    columns = opened_table(operation, argument, table) if names else {}
+    for name in names:
+        require_column(operation, argument, columns, name)
+    return {f"{argument}[{name!r}]": columns[name] for name in names}

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "colwarp/group_by.hpp"
+
+namespace colwarp {
+
+namespace detail {
+struct grouped_tally;
+}
+
+// Count to std, or row_count.
+struct aggregate_spec {
+  agg aggregate;
+  data_type input;
+  std::int64_t ddof = 1;
+
+  friend bool operator==(const aggregate_spec&, const aggregate_spec&) = default;
+};
+
+// A group-by over batches that arrive one at a time. It holds only its groups, on the device, and its sums
+// are exact. Calls wait, and one that fails leaves it as it was.
+class COLWARP_API grouped_accumulator {
+ public:
+  // Without key types, the caller numbers the groups.
+  grouped_accumulator(context on, std::vector<data_type> key_types, std::vector<aggregate_spec> aggregates,
+                      bool nan_as_null = false);
+  static grouped_accumulator from_state(context on, std::span<const std::byte> state);
+
+  grouped_accumulator(grouped_accumulator&&) noexcept;
+  grouped_accumulator& operator=(grouped_accumulator&&) noexcept;
+  ~grouped_accumulator();
+
+  // `values` has a column for each aggregate.
+  void update(const table& keys, const table& values);
+  // Without key types. Each id is from 0 to below `groups`, which the accumulator grows to. A row counts only
+  // where `filter`, a column of booleans, is true.
+  void update_by_id(const column& ids, std::int64_t groups, const table& values,
+                    const std::optional<column>& filter = {});
+
+  // Takes the rows of `other` as coming after its own. `other` may be on any backend.
+  void merge(const grouped_accumulator& other);
+  // The same, with distinct `keys` standing for those of `other`, as where two dictionaries differ. Without
+  // key types, they are one column of ids, below groups().
+  void merge(const grouped_accumulator& other, const table& keys);
+
+  // Groups are in the order of their first appearance, or of their ids. Argmin and argmax count through all
+  // batches.
+  grouped_table result() const;
+  table keys() const;
+  std::int64_t groups() const;
+  // Versioned bytes that any backend on any machine can load.
+  std::vector<std::byte> state() const;
+  std::int64_t size_bytes() const;
+
+  const std::vector<data_type>& key_types() const;
+  const std::vector<aggregate_spec>& aggregates() const;
+
+ private:
+  context context_;
+  std::unique_ptr<detail::grouped_tally> tally_;
+};
+
+}  // namespace colwarp

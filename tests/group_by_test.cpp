@@ -1,0 +1,249 @@
+#include <cfloat>
+
+#include "tests/support/group_test.hpp"
+
+namespace colwarp::test {
+namespace {
+
+// Where the plan changes its route.
+constexpr int64_t sampled_rows = 1 << 16;
+constexpr int64_t cached_groups = 1500;
+constexpr int64_t unpartitioned_slots = 1 << 22;
+constexpr int64_t slotted_rows = 1 << 23;
+
+class GroupBy : public group_test {
+ protected:
+  AssertionResult agrees(const table& keys, const std::vector<aggregation>& wanted, group_options options) {
+    std::vector<aggregation> placed;
+    placed.reserve(wanted.size());
+    for (const aggregation& each : wanted) placed.push_back(place(each));
+    const grouped_table actual = group_by(on, place(keys), placed, options);
+    const group_order order = options.order;
+    if (order == group_order::any) options.order = group_order::sorted;
+    return same_groups(actual, group_by(oracle, keys, wanted, options), wanted, order)
+           << ", by " << shown(keys, {}) << ", order " << static_cast<int>(order);
+  }
+
+  group_options any_options() { return {random.pick(all_group_orders), true, random.one_in(4)}; }
+
+  AssertionResult sums_and_picks_agree(const table& keys) {
+    const int64_t size = keys[0].size();
+    const column values =
+        make({type_id::float64, size, spread::uniform, random.pick({nulls::no_bitmap, nulls::sparse})});
+    return agrees(keys, {{values, agg::sum}, {values, random.pick(all_aggregates)}}, any_options());
+  }
+};
+COLWARP_TEST_ON_EVERY_BACKEND(GroupBy);
+
+class LargeGroupBy : public GroupBy {};
+COLWARP_TEST_ON_KERNELS(LargeGroupBy);
+
+// The reference would take minutes, so these have answers that follow from their inputs.
+class HugeGroupBy : public GroupBy {};
+COLWARP_TEST_ON(HugeGroupBy, "cuda", "hip", "cpu");
+
+TEST_P(GroupBy, EveryAggregateOfEveryType) {
+  for (const agg aggregate : rolling_aggregates) {
+    if (is_of_pairs(aggregate)) continue;
+    const int64_t size = random.between(200, 500);
+    std::vector<aggregation> wanted{{column::zeros(type_id::int8, size, true), agg::row_count}};
+    for (const data_type& type : input_types(aggregate))
+      wanted.push_back(any_aggregation_of(aggregate, type, size));
+    ASSERT_TRUE(agrees({sparse_keys(random.pick({3, 60}), size)}, wanted, any_options()));
+  }
+}
+
+TEST_P(GroupBy, KeysOfEveryTypeAloneAndTogether) {
+  const auto any_keys = [&](const data_type& type) {
+    return keys_from(make_any(type, random.between(1, 12)), 300);
+  };
+  for (const data_type& type : ordered_types()) {
+    ASSERT_TRUE(sums_and_picks_agree({keys_from(make({type, 40, spread::special}), 300)}));
+    ASSERT_TRUE(sums_and_picks_agree({any_keys(type), any_keys(random.pick(ordered_types()))}));
+  }
+  ASSERT_TRUE(sums_and_picks_agree({make({type_id::float32, 300, spread::ties, nulls::half})}));
+  ASSERT_TRUE(sums_and_picks_agree(table(64, any_keys(type_id::int16))));
+}
+
+TEST_P(GroupBy, EdgeSizesFromOneGroupToAll) {
+  for (const int64_t size : edge_sizes({2048})) {
+    const int64_t groups = random.pick({int64_t{1}, size / 3 + 1, size});
+    ASSERT_TRUE(sums_and_picks_agree({sparse_keys(groups, size)})) << groups << " groups";
+  }
+}
+
+TEST_P(GroupBy, NoKeyIsReserved) {
+  const column labels =
+      column_of(type_id::uint64, {0, 1, uint64_max, int64_max, 0x9e6c63d0676a9a99, 0x1e6c63d0676a9a99});
+  ASSERT_TRUE(sums_and_picks_agree({keys_from(labels, 200)}));
+  ASSERT_TRUE(sums_and_picks_agree({keys_from(labels, 200).as(type_id::int64)}));
+  ASSERT_TRUE(sums_and_picks_agree({keys_from(labels.slice(4, 1), 9)}));
+}
+
+TEST_P(GroupBy, IdsAndDistinct) {
+  for (const group_order order : all_group_orders) {
+    for (const table& keys :
+         {table{sparse_keys(70, 400)},
+          table{make({type_id::float32, 400, spread::ties, nulls::half}), make({type_id::boolean, 400})},
+          table{sparse_keys(0, 0)}}) {
+      const numbered_groups found = group_ids(on, place(keys), order);
+      const numbered_groups expected =
+          group_ids(oracle, keys, order == group_order::any ? group_order::sorted : order);
+      EXPECT_TRUE(same(gather(on, found.keys, found.ids), gather(oracle, expected.keys, expected.ids)));
+      EXPECT_TRUE(same_groups({found.keys, {}}, {expected.keys, {}}, {}, order));
+      EXPECT_TRUE(same_groups({distinct(on, place(keys), order), {}}, {expected.keys, {}}, {}, order));
+    }
+  }
+}
+
+TEST_P(GroupBy, SumsAtTheLimitsOfTheirTypes) {
+  const column keys = column_of(type_id::int8, {0, 0, 0, 1, 1, 2, 2, 2, 3, 3});
+  const column floats = column_of(
+      type_id::float64, {DBL_MAX, DBL_MAX, -DBL_MAX, DBL_MAX, DBL_MAX, 1, DBL_TRUE_MIN, -1, -0.0, -0.0});
+  const column ints =
+      column_of(type_id::int64, {int64_max, int64_max, int64_min, int64_min, 0, int64_min, -1, 1, 0, 0});
+  EXPECT_TRUE(
+      agrees({keys}, {{floats, agg::sum}, {floats, agg::mean}, {ints, agg::sum}, {ints, agg::mean}}, {}));
+  EXPECT_TRUE(fails(error_kind::overflow, "group_by", {"group 2 ", "uint64"}, [&] {
+    group_by(on, {keys.slice(2, 6)}, {{column_of(type_id::uint64, {1, 1, 1, uint64_max, 0, 1}), agg::sum}})
+        .aggregates[0]
+        .wait();
+  }));
+}
+
+TEST_P(GroupBy, ASmallSpreadOnAHighLevel) {
+  const auto noise = [&](const data_type& type, number level, number range) {
+    return aggregation{tabulated(type, 3000, [&] { return level + (random.one_in(500) ? range : 0); }),
+                       agg::var};
+  };
+  EXPECT_TRUE(agrees({sparse_keys(3, 3000)},
+                     {noise(type_id::float64, 1e9 + 0.1, 1e-3), noise(type_id::float64, -0x1p52, 1),
+                      noise(type_id::int64, int64_min + 9, -1), noise(type_id::uint64, uint64_max - 9, 1)},
+                     {}));
+}
+
+TEST_P(GroupBy, PlainAddsAreWithinTheirError) {
+  for (const int64_t groups : {4, 3000}) {
+    const table keys{sparse_keys(groups, 5000)};
+    const column values = make({type_id::float32, 5000, spread::uniform, nulls::sparse});
+    const std::vector<aggregation> wanted{{values, agg::sum}, {values, agg::mean}};
+    const table actual = group_by(on, keys, wanted, {.exact = false}).aggregates;
+    const table expected = group_by(oracle, keys, wanted).aggregates;
+    for (const int i : {0, 1})
+      EXPECT_TRUE(close(actual[i], expected[i], [](int64_t) { return 5000 * 0x1p-52L * 5000 * 100; }));
+  }
+}
+
+TEST_P(GroupBy, WrongArguments) {
+  const column ints = make({type_id::int32, 5});
+  const auto refuses = [&](error_kind kind, const std::vector<std::string>& words, const table& keys,
+                           const std::vector<aggregation>& wanted) {
+    return fails(kind, "group_by", words, [&] { group_by(on, keys, wanted); });
+  };
+  EXPECT_TRUE(refuses(error_kind::value, {"keys has no columns"}, {}, {}));
+  EXPECT_TRUE(refuses(error_kind::value, {"65 keys", "64"}, table(65, ints), {}));
+  EXPECT_TRUE(refuses(error_kind::value, {"1025 aggregates"}, {ints},
+                      std::vector<aggregation>(1025, {ints, agg::sum})));
+  EXPECT_TRUE(refuses(error_kind::value, {"values has 2 rows"}, {ints}, {{ints.slice(0, 2), agg::sum}}));
+  EXPECT_TRUE(refuses(error_kind::value, {"cov", "rolling"}, {ints}, {{ints, agg::cov, ints}}));
+  EXPECT_TRUE(refuses(error_kind::type, {"keys[0]", "no order"}, {ints.as(data_type::opaque(4))}, {}));
+  EXPECT_TRUE(sums_and_picks_agree({ints}));
+}
+
+TEST_P(LargeGroupBy, AroundEachNumberOfCopiesAndTheEndOfTheCache) {
+  for (const int64_t edge :
+       {int64_t{16}, int64_t{32}, int64_t{64}, int64_t{128}, int64_t{256}, cached_groups, int64_t{2048}}) {
+    for (const int64_t groups : {edge, edge + 1})
+      ASSERT_TRUE(sums_and_picks_agree({sparse_keys(groups, 7000)})) << groups << " groups";
+  }
+}
+
+TEST_P(LargeGroupBy, DenseKeysAndMultiplesOfTwoToThe32) {
+  for (const int64_t step : {int64_t{1}, int64_t{3}, int64_t{4}, int64_t{1} << 32}) {
+    for (const int64_t groups : {50, 3000}) {
+      int64_t next = -groups / 2;
+      ASSERT_TRUE(sums_and_picks_agree(
+          {keys_from(tabulated(type_id::int64, groups, [&] { return step * next++; }), 7000)}))
+          << groups << " groups " << step << " apart";
+    }
+  }
+}
+
+TEST_P(LargeGroupBy, ASampleOfSkewedOrDistinctKeys) {
+  const auto zipf = [&] { return std::floor(std::pow(1e9, random.fraction() * random.fraction())); };
+  ASSERT_TRUE(sums_and_picks_agree({tabulated(type_id::int32, sampled_rows + 1, zipf)}));
+  ASSERT_TRUE(sums_and_picks_agree({sparse_keys(sampled_rows, sampled_rows)}));
+  ASSERT_TRUE(sums_and_picks_agree({sparse_keys(sampled_rows + 1, sampled_rows + 1)}));
+}
+
+TEST_P(LargeGroupBy, StraysThatTheSampleMisses) {
+  const int64_t size = sampled_rows + 500;
+  const std::vector<int64_t> sample = sampled_group_rows(size);
+  const auto with_stray = [&](const recipe& made, number stray) {
+    std::vector<cell> values = cells_of(make(made));
+    int64_t row = 0;
+    do row = random.between(0, size - 1);
+    while (std::ranges::count(sample, row) != 0);
+    values[row] = stray;
+    return column_of(made.type, values);
+  };
+  std::vector<aggregation> wanted;
+  for (const number stray : {1e300L, -0x1p-1074L, 3e20L, number{nan}})
+    wanted.push_back({with_stray({type_id::float64, size, spread::whole}, stray), agg::sum});
+  EXPECT_TRUE(
+      agrees({with_stray({type_id::int64, size, spread::ties}, random.pick({-1000, 1000}))}, wanted, {}));
+}
+
+// Keys are row % groups, scrambled, and the values are the row numbers.
+TEST_P(HugeGroupBy, AroundThePartitionAndAcrossSlottedRows) {
+  const auto check = [&]<class Key>(Key, int64_t groups, int64_t size, bool has_second_key) {
+    std::vector<Key> keys(static_cast<std::size_t>(size));
+    std::vector<double> values(keys.size());
+    std::vector<double> sums(static_cast<std::size_t>(groups));
+    std::vector<int64_t> last_rows(sums.size());
+    for (int64_t row = 0; row < size; ++row) {
+      keys[row] = static_cast<Key>(row % groups) * static_cast<Key>(0x9e3779b97f4a7c15);
+      sums[row % groups] += values[row] = static_cast<double>(row);
+      last_rows[row % groups] = row;
+    }
+    table by{column::view(keys)};
+    if (has_second_key) by.push_back(column::zeros(type_id::boolean, size));
+    const column placed = on.upload(column::view(values));
+    const grouped_table result = group_by(on, by, {{placed, agg::sum}, {placed, agg::argmax}});
+    keys.resize(sums.size());
+    return result.keys[0].to_vector<Key>() == keys && result.aggregates[0].to_vector<double>() == sums &&
+           result.aggregates[1].to_vector<int64_t>() == last_rows;
+  };
+  EXPECT_TRUE(check(std::uint64_t{}, unpartitioned_slots / 3, unpartitioned_slots / 2, false));
+  EXPECT_TRUE(check(std::uint64_t{}, unpartitioned_slots / 2 + 99, unpartitioned_slots * 3 / 4, false));
+  EXPECT_TRUE(check(std::uint32_t{}, unpartitioned_slots * 2 / 3, unpartitioned_slots * 2 / 3, false));
+  EXPECT_TRUE(check(std::uint32_t{}, 1001, slotted_rows + 77, true));
+}
+
+// Rows that the sample is known to pass over hide more groups than its table holds.
+TEST_P(HugeGroupBy, ATableThatIsFarTooSmallGrows) {
+  const int64_t size = 4 * sampled_rows;
+  std::vector<int64_t> keys(size);
+  for (int64_t row = 0; int64_t& key : keys) key = 1000 * row++;
+  for (const int64_t row : sampled_group_rows(size)) keys[row] = row % 2 * 1'000'003;
+  const column values = make({type_id::float32, size});
+  for (const table& by :
+       {table{column::view(keys)}, table{column::view(keys), column::zeros(type_id::int8, size)}})
+    EXPECT_TRUE(agrees(by, {{values, agg::sum}}, {}));
+}
+
+TEST_P(HugeGroupBy, ScratchForFewGroupsDoesNotGrowWithRows) {
+  const auto scratch_for = [&](int64_t rows, std::size_t key_count) {
+    const column zeros = on.upload(column::zeros(type_id::int8, rows));
+    on.wait();
+    on.reset_peak_memory();
+    const int64_t before = on.memory().bytes;
+    group_by(on, table(key_count, zeros), {{zeros, agg::mean}, {zeros, agg::var}});
+    return on.memory().peak_bytes - before;
+  };
+  EXPECT_EQ(scratch_for(1 << 20, 1), scratch_for(1 << 22, 1));
+  EXPECT_EQ(scratch_for(slotted_rows, 2), scratch_for(slotted_rows + slotted_rows / 4, 2));
+}
+
+}  // namespace
+}  // namespace colwarp::test

@@ -1,0 +1,102 @@
+import math
+import pickle
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import colwarp as cw
+
+pytestmark = pytest.mark.usefixtures("backend")
+
+CITIES = ["Oslo", None, "Lima", "Oslo", None, "Lima", "Oslo"]
+RAIN = [1e100, 2.0, None, 1.0, 4.0, None, -1e100]
+
+
+@pytest.mark.parametrize(
+    "spell", [list, pa.array, pd.Categorical, lambda x: pa.chunked_array([x[:2], x[2:]])]
+)
+def test_text_keys_come_back_as_text(spell):
+    cities = spell(CITIES)
+    wanted = {"rain": (RAIN, "sum"), "rows": (None, "row_count"), "low": (RAIN, "quantile", {"q": 0})}
+    result = cw.group_by({"city": pd.Series(cities) if spell is pd.Categorical else cities}, wanted)
+    assert result.to_pydict() == {
+        "city": ["Oslo", None, "Lima"],
+        "rain": [1.0, 6.0, None],
+        "rows": [3, 2, 2],
+        "low": [-1e100, 2.0, None],
+    }
+
+
+def test_text_values_and_sorted_order():
+    result = cw.group_by(
+        {"even": np.arange(7) % 2 == 0}, {"least": (CITIES, "min"), "named": (CITIES, "count")}, "sorted"
+    )
+    assert pa.table(result).to_pydict() == {"even": [False, True], "least": ["Lima", "Lima"], "named": [2, 3]}
+
+
+def test_sums_do_not_depend_on_the_order_of_the_rows():
+    random = np.random.default_rng(5)
+    keys, values = random.integers(0, 9, 999), random.normal(size=999) * 10.0 ** random.integers(-20, 20, 999)
+    expected = [math.fsum(values[keys == key]) for key in range(9)]
+    for rows in (slice(None), slice(None, None, -1), random.permutation(999)):
+        assert (
+            cw.group_by({"key": keys[rows]}, {"sum": (values[rows], "sum")}, "sorted")["sum"].to_pylist()
+            == expected
+        )
+
+
+def test_distinct_and_ids():
+    assert cw.distinct(CITIES, "sorted").to_pylist() == ["Lima", "Oslo", None]
+    ids, groups = cw.group_ids({"a": [1, 1, 2, 1], "b": ["x", "y", "x", "x"]})
+    assert ids.to_pylist() == [0, 1, 2, 0]
+    assert groups.to_pydict() == {"a": [1, 1, 2], "b": ["x", "y", "x"]}
+    assert len(cw.group_by({"a": pa.array([], pa.string())}, {"n": (None, "row_count")})) == 0
+
+
+def test_an_accumulator_with_text_keys_merges_and_pickles():
+    def total_of(rows):
+        total = cw.GroupedAccumulator({"city": pa.string(), "year": "int16"}, {"rain": ("sum", "float64")})
+        total.update({"city": CITIES[rows], "year": [2024] * len(CITIES[rows])}, {"rain": RAIN[rows]})
+        return total
+
+    total = total_of(slice(0, 1))
+    for rows in (slice(1, 2), slice(2, 2), slice(2, None)):
+        total.merge(total_of(rows))
+        total = pickle.loads(pickle.dumps(total))
+    assert total.result().to_pydict() == {
+        "city": ["Oslo", None, "Lima"],
+        "year": [2024] * 3,
+        "rain": [1.0, 6.0, None],
+    }
+    with pytest.raises(TypeError, match=r"keys\['city'\] is int64, not string"):
+        total.update({"city": [1], "year": [1]}, {"rain": [1.0]})
+    with pytest.raises(ValueError, match="damaged"):
+        cw.GroupedAccumulator.from_state(total.state()[:-1])
+    assert len(total) == 3
+
+
+def test_an_accumulator_by_id():
+    total = cw.GroupedAccumulator({}, {"spread": ("var", "int64", 0), "rows": ("row_count", "int64")})
+    total.update_by_id(
+        [0, 0, 1], 2, {"spread": [1, 3, 9], "rows": [0, None, 0]}, filter=np.array([True, True, False])
+    )
+    total.update_by_id([], 3, {"spread": [], "rows": []})
+    assert total.result().to_pydict() == {"spread": [1.0, None, None], "rows": [2, 0, 0]}
+
+
+@pytest.mark.parametrize(
+    ("keys", "aggregates", "error", "words"),
+    [
+        ([1], {}, TypeError, "keys.*table"),
+        ({"a": [1]}, {"a": ([1], "sum")}, ValueError, "'a' names both"),
+        ({"a": [1]}, {"b": (None, "sum")}, TypeError, "only row_count"),
+        ({"a": [1]}, {"b": (["x"], "sum")}, TypeError, r"aggregates\['b'\].*strings"),
+        ({"a": [1]}, {"b": ([1, 2], "sum")}, ValueError, "2 rows"),
+        ({"a": [1, 1]}, {"b": ([2**63 - 1, 1], "sum")}, OverflowError, "group 0"),
+    ],
+)
+def test_errors(keys, aggregates, error, words):
+    with pytest.raises(error, match=words):
+        cw.group_by(keys, aggregates)
