@@ -31,8 +31,8 @@ def group_by(
     `aggregates` is such as `{"rain": (precip, "sum"), "hours": (None, "row_count")}`, with any of those of
     `reduce`, median and quantile. A third item holds options, as in `(wind, "quantile", {"q": 0.9})`.
 
-    Null is one key, all NaNs are one key, and -0.0 joins 0.0. Groups come as they "first" appear, "sorted", or
-    in "any" order, which is fastest. Float sums and means are exact unless `exact` is False.
+    Null is one key, all NaNs are one key, and -0.0 joins 0.0. Groups come as they "first" appear, "sorted",
+    or in "any" order, which is fastest. Float sums and means are exact unless `exact` is False.
     """
     columns, wanted = opened_table("group_by", "keys", keys), parse_aggregations("group_by", aggregates)
     require_different_names("group_by", list(columns), list(wanted))
@@ -54,7 +54,7 @@ def group_by(
 
 
 def distinct(x: ColumnOrTable, order: GroupOrder = "first", *, backend: str | None = None) -> ColumnOrTable:
-    """Return each different value of a column, or row of a table, once. They compare as keys of `group_by` do."""
+    """Return each different value of a column, or row of a table, once.  They compare as keys do."""
     call = _KeyedCall("distinct", backend, opened("distinct", "keys", x), order, {})
     return call.finish_like_keys(_native.distinct(call.context, call.keys, call.order))
 

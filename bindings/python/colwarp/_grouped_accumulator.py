@@ -158,7 +158,8 @@ class GroupedAccumulator:
         return f"<colwarp.GroupedAccumulator, {len(self)} groups on {self._context.backend}: {self._shape()}>"
 
     def _shape(self) -> str:
-        return f"keys { ({name: str(key.type) for name, key in self._keys.items()}) } and aggregates {self._names}"
+        types = {name: str(key.type) for name, key in self._keys.items()}
+        return f"keys {types} and aggregates {self._names}"
 
     def _read_values(self, call: Call, inputs: Mapping[str, ColumnLike]) -> list[_native.Column]:
         return [
