@@ -14,7 +14,7 @@ MAKEFLAGS += --no-print-directory
 install := scripts/install-packages.sh
 configure = cmake --preset $(1) $(CMAKE_FLAGS)
 build = $(configure) && cmake --build --preset $(1) --parallel $(JOBS)
-cpp_files = $(shell git ls-files '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh')
+cpp_files = $(shell git ls-files '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' '*.hip')
 
 .PHONY: run test bench lint clean
 

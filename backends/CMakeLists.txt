@@ -17,8 +17,23 @@ file(GLOB dispatch_sources CONFIGURE_DEPENDS common/dispatch/*.cpp)
 file(GLOB core_sources CONFIGURE_DEPENDS common/api/*.cpp common/compile/*.cpp common/group/*.cpp
      ${PROJECT_SOURCE_DIR}/host_reference/*.cpp)
 
-# Compiling kernels takes longer than parsing their headers, so these gain more from running side by side.
-set_source_files_properties(${dispatch_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Each compile of the kernels first spends seconds on the same headers, so there are only as many as cores.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(COLWARP_KERNEL_UNITS ${cores} CACHE STRING "The compiles that each backend's kernels are split into")
+set(dispatch_units "")
+set(index 0)
+foreach(source IN LISTS dispatch_sources)
+  math(EXPR unit "${index} % ${COLWARP_KERNEL_UNITS}")
+  math(EXPR index "${index} + 1")
+  string(APPEND unit_text_${unit} "#include \"${source}\"\n")
+  list(APPEND dispatch_units ${unit})
+endforeach()
+list(REMOVE_DUPLICATES dispatch_units)
+foreach(unit IN LISTS dispatch_units)
+  file(CONFIGURE OUTPUT kernels_${unit}.cpp CONTENT "${unit_text_${unit}}" @ONLY)
+endforeach()
+list(TRANSFORM dispatch_units REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/kernels_\\0.cpp")
+set_source_files_properties(${dispatch_units} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 function(colwarp_use_executor target folder executor)
   target_compile_definitions(${target} PRIVATE COLWARP_EXECUTOR=colwarp::${executor}
@@ -34,19 +49,24 @@ add_custom_command(
   DEPENDS ${device_headers} ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
   VERBATIM)
 
-add_library(colwarp SHARED ${core_sources} ${dispatch_sources} embedded_headers.inc)
-target_include_directories(colwarp PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# Apart from the library, so that it need not wait for the plug-ins.
+add_library(colwarp_core OBJECT ${core_sources} ${dispatch_units} embedded_headers.inc)
+set_target_properties(colwarp_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(colwarp_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+colwarp_use_executor(colwarp_core cpu cpu::executor)
+target_compile_definitions(colwarp_core PRIVATE COLWARP_IN_CORE)
+target_link_libraries(colwarp_core PRIVATE colwarp::headers)
+
+add_library(colwarp SHARED)
 add_library(colwarp::colwarp ALIAS colwarp)
-colwarp_use_executor(colwarp cpu cpu::executor)
-target_compile_definitions(colwarp PRIVATE COLWARP_IN_CORE)
-target_link_libraries(colwarp PUBLIC colwarp::headers PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(colwarp PUBLIC colwarp::headers PRIVATE colwarp_core ${CMAKE_DL_LIBS})
 # The pool's workers never end, so their code must stay loaded.
 target_link_options(colwarp PRIVATE LINKER:-z,nodelete)
 
 # Compiles every plan for one executor. The plug-ins' targets are listed in the core's COLWARP_PLUGINS property.
 function(colwarp_add_plugin name folder executor language)
-  add_library(colwarp_${name} MODULE ${dispatch_sources})
-  set_source_files_properties(${dispatch_sources} PROPERTIES LANGUAGE ${language} SKIP_UNITY_BUILD_INCLUSION ON)
+  add_library(colwarp_${name} MODULE ${dispatch_units})
+  set_source_files_properties(${dispatch_units} PROPERTIES LANGUAGE ${language} SKIP_UNITY_BUILD_INCLUSION ON)
   colwarp_use_executor(colwarp_${name} ${folder} ${executor})
   target_link_libraries(colwarp_${name} PRIVATE colwarp::headers ${ARGN})
   target_link_options(colwarp_${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)

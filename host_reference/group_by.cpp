@@ -42,9 +42,8 @@ std::optional<std::uint64_t> aggregate_of_group(const aggregation& wanted,
   if (aggregate == agg::median || aggregate == agg::quantile) {
     std::vector<number> values(present.size());
     std::ranges::transform(present, values.begin(), value_at);
-    const bool is_median = aggregate == agg::median;
-    return float64_bits(
-        quantile_of(values, is_median ? 0.5 : wanted.q, is_median ? interpolation::linear : wanted.method));
+
+    return float64_bits(quantile_of(values, aggregate == agg::median ? 0.5 : wanted.q, wanted.method));
   }
   if (aggregate >= agg::min && aggregate <= agg::argmax) {
     std::int64_t best = present[0];
@@ -88,7 +87,7 @@ numbered_groups group_ids(const table& keys, group_order order) {
     for (const std::int64_t row : rows) write_bits(ids, row, group);
     ++group;
   }
-  return {keys_of_groups(keys, groups), ids};
+  return {ids, keys_of_groups(keys, groups)};
 }
 
 }  // namespace colwarp::detail::reference

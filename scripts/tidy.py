@@ -5,15 +5,24 @@ import json
 import subprocess
 from pathlib import Path
 
-# Each plug-in compiles the same dispatch sources. This small one is enough to bring in its executor.
-PLUGIN_ENTRY = "backends/common/dispatch/plugin.cpp"
+# Each plug-in compiles the same kernels as the core. This small source is enough to bring in its executor.
+PLUGIN_ENTRY = str(Path(__file__).resolve().parents[1] / "backends/common/dispatch/plugin.cpp")
 
 
-def is_linted(entry: dict[str, str]) -> bool:
-    if Path(entry["command"].split()[0]).name == "nvcc":
-        return False  # clang cannot parse the toolkit's headers
-    is_plugin = "COLWARP_EXECUTOR=" in entry["command"] and "COLWARP_IN_CORE" not in entry["command"]
-    return not is_plugin or entry["file"].endswith(PLUGIN_ENTRY)
+def to_lint(entry: dict[str, str]) -> dict[str, str] | None:
+    """Return the compile command to lint in place of `entry`, if any."""
+    file, command = entry["file"], entry["command"]
+    # Clang cannot parse CUDA's headers, emulator64 has the same sources, and nanobind is not ours.
+    if Path(command.split()[0]).name == "nvcc" or "emulator32" in command or "nanobind-static" in command:
+        return None
+    if "COLWARP_EXECUTOR=" not in command or "COLWARP_IN_CORE" in command:
+        return entry
+    is_first_unit = file.endswith("kernels_0.cpp")
+    return (
+        {**entry, "file": PLUGIN_ENTRY, "command": command.replace(file, PLUGIN_ENTRY)}
+        if is_first_unit
+        else None
+    )
 
 
 def main() -> int:
@@ -23,7 +32,7 @@ def main() -> int:
     arguments = parser.parse_args()
 
     entries = json.loads((arguments.build / "compile_commands.json").read_text())
-    ours = [entry for entry in entries if ".venv" not in Path(entry["file"]).parts and is_linted(entry)]
+    ours = list(filter(None, map(to_lint, entries)))
     folder = arguments.build / "tidy"
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(ours))

@@ -59,6 +59,7 @@ TEST(Column, RefusesAnotherWidth) {
   const column values = column::zeros(type_id::int32, 6);
   EXPECT_TRUE(fails(error_kind::type, "", {"int64", "int32"}, [&] { values.as(type_id::int64); }));
   EXPECT_TRUE(fails(error_kind::type, "", {"8", "int32"}, [&] { values.to_vector<double>(); }));
+  EXPECT_TRUE(fails(error_kind::type, "", {"int32, not float32"}, [&] { values.to_vector<float>(); }));
   EXPECT_TRUE(fails(error_kind::value, "", {"4", "6"}, [&] { values.as_matrix(4); }));
 }
 

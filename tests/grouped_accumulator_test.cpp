@@ -43,9 +43,9 @@ TEST_P(GroupedAccumulator, AnySplitIntoUpdatesMergesAndStates) {
     std::vector<data_type> types;
     for (const column& key : keys) types.push_back(key.type());
     const bool nan_as_null = random.one_in(2);
-    grouped_accumulator totals(on, types, specs, nan_as_null);
+    grouped_accumulator totals(on, types, specs, {nan_as_null});
     for (int64_t begin = 0; const int64_t end : {0, 1, 4, 90, 90, 500, 1200}) {
-      grouped_accumulator part(context::open("cpu"), types, specs, nan_as_null);
+      grouped_accumulator part(context::open("cpu"), types, specs, {nan_as_null});
       if (random.one_in(2)) {
         totals.update(place(rows_between(keys, begin, end)), place(rows_between(values, begin, end)));
       } else {

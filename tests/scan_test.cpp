@@ -136,7 +136,9 @@ TEST_P(Scan, FloatSumsAreTheSameFromRunToRun) {
   const column values = on.upload(make({type_id::float64, size}));
   const column offsets = offsets_column(random, random_offsets(random, 0, size, segment_mix::huge));
   for (const scan_options& options : {scan_options{}, scan_options{.offsets = offsets}}) {
-    const auto run = [&] { return scan(on, values, agg::sum, options).to_vector<std::uint64_t>(); };
+    const auto run = [&] {
+      return scan(on, values, agg::sum, options).as(type_id::uint64).to_vector<std::uint64_t>();
+    };
     const std::vector<std::uint64_t> first = run();
     for (int round = 0; round < 3; ++round) ASSERT_TRUE(run() == first);
   }

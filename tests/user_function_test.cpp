@@ -161,6 +161,16 @@ TEST_P(UserFunctions, AnUnrolledFunctionGivesTheSame) {
   }
 }
 
+TEST(UserFunctionStatics, AreNotSharedBetweenSources) {
+  for (const int first : {1, 2}) {
+    const window_function look_up{text("template <class W> int f(W w) { static const int table[] = {", first,
+                                       ", 9}; return table[w[0]]; }"),
+                                  "f", type_id::int32};
+    EXPECT_EQ(rolling(context::open("cpu"), column_of(type_id::int8, {0}), look_up, {1}).at(0).as<int>(),
+              first);
+  }
+}
+
 TEST_P(UserFunctions, NewParametersNeedNoCompile) {
   const column values = column_of(type_id::int32, {1, 2});
   EXPECT_EQ(reduce(on, values, ordered_hash(10)).get().as<int>(), 14);

@@ -242,11 +242,11 @@ struct each_bit {
 using step_request =
     std::variant<each<find_null>, each<check_offset>, each<unpack_bit>, each<pack_word>, each<intersect_word>,
                  each<search_table>, each<find_disorder<table_rows_less>>, each<invert_order>,
-                 each<renumber_row>, each<claim_row_slot>, each<number_row>, each<collect_partial>,
-                 each<find_centre>, each<merge_partial>, each<check_group_id>, each_bit<gather_bit>,
-                 each_bit<mark_numbers>, each_bit<choose_match>, each_bit<mark_group_start>,
-                 each_bit<mark_filled_slot>, each_bit<find_known_row>, each_bit<finish_partial>,
-                 each_bit<write_group_key>, each_bit<quantile_of_group>>;
+                 each<renumber_row>, each<claim_row_slot>, each<number_row>, each<collect_word>,
+                 each<complete_partial>, each<find_centre>, each<merge_partial>, each<check_group_id>,
+                 each_bit<gather_bit>, each_bit<mark_numbers>, each_bit<choose_match>,
+                 each_bit<mark_group_start>, each_bit<mark_filled_slot>, each_bit<find_known_row>,
+                 each_bit<finish_partial>, each_bit<write_group_key>, each_bit<quantile_of_group>>;
 
 using request =
     std::variant<step_request, reduce_request, rolling_request, quantile_request, ewm_request,

@@ -21,7 +21,6 @@ inline void streaming_copy(u8* to, const u8* from, i64 bytes) {
   done = stretch * stretches;
   for (i64 step = 0; step < stretch; step += line) {
     for (i64 first = step; first < done; first += stretch) {
-      _mm_prefetch(from + first + 4 * line, _MM_HINT_T1);
       for (i64 i = first; i < first + line; i += sizeof(__m128i))
         _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
                          _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));

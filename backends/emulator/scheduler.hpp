@@ -40,11 +40,12 @@ class fiber_scheduler {
     return running == 0;
   }
 
-  // Waits until `parties` fibers have arrived.
+  // Waits until `parties` fibers have arrived. They then go on first, so a warp runs as far ahead of the
+  // others as it can, which shows a missing barrier and keeps its stacks in the cache.
   void arrive(barrier& at, int parties) {
     at.waiting.push_back(current_);
     if (std::ssize(at.waiting) == parties) {
-      ready_.insert(ready_.end(), at.waiting.begin(), at.waiting.end());
+      ready_.insert(ready_.begin(), at.waiting.begin(), at.waiting.end());
       at.waiting.clear();
     }
     suspend();

@@ -40,7 +40,7 @@ struct hip_block : gpu_block<hip_block<Threads, Items, WarpWidth>, Threads, Item
 
 // Each device pass knows its own width, and the runtime picks the pass. The host pass never runs a kernel,
 // and plans do not depend on the width.
-#if defined(__GFX9__)
+#if defined(__GFX9__) || __AMDGCN_WAVEFRONT_SIZE == 64
 inline constexpr int hip_wave_width = 64;
 #else
 inline constexpr int hip_wave_width = 32;

@@ -3,16 +3,11 @@
 #include <cstdint>
 #include <variant>
 
+#include "colwarp/asof_direction.hpp"
 #include "colwarp/context.hpp"
 #include "colwarp/table.hpp"
 
 namespace colwarp {
-
-enum class asof_direction {
-  backward,  // the last right row at or before the left one
-  forward,   // the first at or after it
-  nearest,   // the closer of those two, and at equal distance the backward one
-};
 
 struct asof_options {
   asof_direction direction = asof_direction::backward;

@@ -95,10 +95,11 @@ class COLWARP_API column {
   column to_host() const;
   // Waits. Not for matrices and opaque values.
   scalar at(std::int64_t row) const;
-  // Waits. Every row's bytes as values of T, whose size must be that of an element.
+  // Waits. Every row's bytes as values of T, whose size must be that of an element. Floats are not read as
+  // integers, nor the reverse, but for 16-bit ones.
   template <class T>
   std::vector<T> to_vector() const {
-    require_element_bytes(sizeof(T));
+    require_elements_like(type_of<T>());
     std::vector<T> values(static_cast<std::size_t>(size() * type().columns()));
     copy_values_to(values.data());
     return values;
@@ -106,7 +107,7 @@ class COLWARP_API column {
 
  private:
   friend struct detail::column_access;
-  void require_element_bytes(std::int64_t bytes) const;
+  void require_elements_like(const data_type& wanted) const;
   void copy_values_to(void* destination) const;
 
   column_parts parts_;

@@ -18,7 +18,7 @@ class context_state;
 }  // namespace detail
 
 struct context_options {
-  int device = 0;
+  std::optional<int> device = {};  // by default the calling thread's current one
   // A cudaStream_t or hipStream_t that outlives the context and its results. By default the context makes its
   // own.
   std::optional<void*> stream = {};

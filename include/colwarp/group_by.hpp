@@ -36,8 +36,8 @@ COLWARP_API grouped_table group_by(const context& on, const table& keys,
 COLWARP_API table distinct(const context& on, const table& keys, group_order order = group_order::first);
 
 struct numbered_groups {
-  table keys;  // of each group
   column ids;  // int64: for each row of the input, its group's row in `keys`
+  table keys;  // of each group
 };
 
 COLWARP_API numbered_groups group_ids(const context& on, const table& keys,

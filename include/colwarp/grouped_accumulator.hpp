@@ -14,7 +14,7 @@ namespace detail {
 struct grouped_tally;
 }
 
-// Count to std, or row_count.
+// Count to std, or row_count, which takes a column of any type.
 struct aggregate_spec {
   agg aggregate;
   data_type input;
@@ -23,13 +23,17 @@ struct aggregate_spec {
   friend bool operator==(const aggregate_spec&, const aggregate_spec&) = default;
 };
 
+struct grouped_accumulator_options {
+  bool nan_as_null = false;
+};
+
 // A group-by over batches that arrive one at a time. It holds only its groups, on the device, and its sums
-// are exact. Calls wait, and one that fails leaves it as it was.
+// are exact. Calls wait, and one that fails leaves it as it was. Only one thread may use it at a time.
 class COLWARP_API grouped_accumulator {
  public:
   // Without key types, the caller numbers the groups.
   grouped_accumulator(context on, std::vector<data_type> key_types, std::vector<aggregate_spec> aggregates,
-                      bool nan_as_null = false);
+                      grouped_accumulator_options options = {});
   static grouped_accumulator from_state(context on, std::span<const std::byte> state);
 
   grouped_accumulator(grouped_accumulator&&) noexcept;

@@ -66,7 +66,7 @@ COLWARP_API column rolling(const context& on, const column& values, const user_a
 COLWARP_API column scan(const context& on, const column& values, const user_aggregator& aggregator,
                         const scan_options& options = {}, const output& out = {});
 COLWARP_API pending_scalar reduce(const context& on, const column& values, const user_aggregator& aggregator,
-                                  bool nan_as_null = false);
+                                  aggregate_options options = {});
 
 struct compile_target {
   std::string backend;

@@ -22,7 +22,10 @@ enum class scope { block, device };
 //
 // All threads of the block must reach a sync() together, and all lanes of a warp must reach a sync_warp(),
 // ballot(), shuffle() or match() together. Lanes cannot wait for each other in any other way, so there are no
-// locks.
+// locks. The two syncs also order memory, for the block or the warp, and the other three do not.
+//
+// Blocks start in any order, and may run one at a time. So a block may wait only for one that it knows has
+// started, as it does if that one took an earlier number from an atomic counter.
 template <class B>
 concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* vector,
                          typename B::lane_mask lanes) {
@@ -67,8 +70,9 @@ concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* 
   handle.load_once(vector);  // or an unsigned integer
   handle.store_once(vector, bytes16{});
 
-  // The block starts to copy `count` values from global memory to its shared storage. They are there after
-  // sync_staged(), which is also a sync().
+  // The block starts to copy `count` values from global memory to its shared storage. All threads pass the
+  // same arguments. The values are there after sync_staged(), which is also a sync(), and not after a plain
+  // one.
   handle.stage(word, word, 1);
   handle.sync_staged();
 };
@@ -93,7 +97,7 @@ struct block_defaults {
   static constexpr int tile = Threads * Items;
   static constexpr int warp_width = WarpWidth;
   static constexpr int warps = Threads / WarpWidth;
-  static_assert(Threads % WarpWidth == 0);
+  static_assert(WarpWidth == 1 || Threads % 64 == 0, "a kernel has a multiple of 64 threads");
 
   COLWARP_DEVICE int lane() const { return static_cast<int>(static_cast<u32>(self().thread()) % WarpWidth); }
   COLWARP_DEVICE int warp() const { return static_cast<int>(static_cast<u32>(self().thread()) / WarpWidth); }

@@ -19,6 +19,8 @@ concept executor = requires(E& device, void* memory, i64 bytes) {
   device.upload(memory, memory, bytes);    // the host memory may be reused on return
   device.download(memory, memory, bytes);  // waits
   device.fill(memory, u8{}, bytes);
+
+  device.wait();
 };
 
 namespace detail {

@@ -25,7 +25,7 @@ struct group_pass {
 
 template <class Update>
 struct aggregate_rows {
-  static constexpr launch_shape shape{.threads = 512, .items = 4, .min_resident = 2};
+  static constexpr launch_shape shape{.threads = 512, .items = 4, .min_resident = 3};
 
   struct cache {
     u64 words[cache_cells];
@@ -42,82 +42,137 @@ struct aggregate_rows {
   COLWARP_DEVICE void operator()(B block, cache& held) const {
     if (pass.cache.probes != 0) clear(block, held);
     const i64 rows = pass.keys.stored.rows.size;
-    // Blocks take tiles in turn, so rows that were partitioned keep to one part of the table at a time.
+
     for (i64 first = block.index() * B::tile; first < rows; first += block.count() * B::tile) {
-      const auto size = static_cast<int>(min<i64>(B::tile, rows - first));
-      u64 keys[B::items];
-      u64 values[B::items];
-      load(block, pass.keys.stored, first, size, keys);
-      if constexpr (!is_same<Update, add_nothing>) load(block, pass.values, first, size, values);
-      bool has_room = true;
-      COLWARP_UNROLL
-      for (int item = 0; item < B::items; ++item) {
-        const int i = block.thread() + item * B::threads;
-        const u64 word = pass.keys.word_of(keys[item]);
-        const int entry = i < size ? find_in_cache(block, held.words, word) : -1;
-        block.sync_warp();
-        if (i < size)
-          has_room =
-              add(block, held, entry, word, is_same<Update, add_nothing> ? 0 : values[item], first + i) &&
-              has_room;
-        block.sync_warp();
-      }
-      if (block.ballot(!has_room) != 0) break;
+      tile_rows<B> mine{};
+      load(block, first, static_cast<int>(min<i64>(B::tile, rows - first)), mine);
+      if (pass.cache.probes != 0) add_to_cache(block, held, mine);
+      if (block.ballot(!add_to_table(block, mine)) != 0) break;
     }
     if (pass.cache.probes != 0) flush(block, held);
   }
 
  private:
+  // What is left to do for a row.
+  enum task : u32 { nothing = 0, claim = 1, count = 2, add = 4 };
+
   template <block B>
-  COLWARP_DEVICE static void load(B block, const integer_column& from, i64 first, int size,
-                                  u64 (&bits)[B::items]) {
+  struct tile_rows {
+    u64 words[B::items];
+    u64 operands[B::items];
+    u32 tasks[B::items];
+  };
+
+  // Every choice that is the same for all rows is made once for the thread's items.
+  template <block B>
+  COLWARP_DEVICE void load(B block, i64 first, int size, tile_rows<B>& mine) const {
+    const auto row_of = [&](int item) { return first + min(block.thread() + item * B::threads, size - 1); };
+    load_column(block, pass.keys.stored, first, size, mine.words);
+    if constexpr (!is_same<Update, add_nothing>) load_column(block, pass.values, first, size, mine.operands);
+    for_items(mine.tasks, [&](u32, int item) {
+      return block.thread() + item * B::threads < size ? claim | count | add : nothing;
+    });
+    if (const bitmap validity = pass.values.rows.validity; validity.is_present())
+      for_items(mine.tasks,
+                [&](u32 tasks, int item) { return validity[row_of(item)] ? tasks : tasks & claim; });
+    pass.keys.make_words(mine.words);
+    update.lift(mine.operands);
+    if constexpr (requires { update.reads_group(); }) {
+      if (!update.reads_group()) return;
+      for_items(mine.operands, [&](u64 operand, int item) {
+        return update.relate(operand, pass.first_row + row_of(item),
+                             pass.table.claim(block, mine.words[item]));
+      });
+    }
+  }
+
+  template <block B>
+  COLWARP_DEVICE static void load_column(B block, const integer_column& from, i64 first, int size,
+                                         u64 (&bits)[B::items]) {
     const auto load_each = [&](auto read) {
       COLWARP_UNROLL
-      for (int item = 0; item < B::items; ++item)
-        bits[item] = read(min(block.thread() + item * B::threads, size - 1));
+      for (int item = 0; item < B::items; ++item) {
+        const int i = block.thread() + item * B::threads;
+        bits[item] = i < size ? read(i) : read(0);
+      }
     };
     if (from.rows.values == nullptr) return load_each([&](int i) { return from.first + first + i; });
     if (from.bytes == 0) return load_each([&](int i) { return from.rows.bits()[first + i] ? 1 : 0; });
     with_unsigned(from.bytes, [&]<class U>(U) {
-      load_each([&](int i) { return block.load_once(from.rows.data<U>() + first + i); });
+      const U* values = from.rows.data<U>() + first;
+      if (size != B::tile) return load_each([&](int i) { return values[i]; });
+      COLWARP_UNROLL
+      for (int item = 0; item < B::items; ++item)
+        bits[item] = block.load_once(values + block.thread() + item * B::threads);
     });
   }
 
   COLWARP_DEVICE int entries() const { return cache_cells >> pass.cache.copy_bits; }
 
   template <block B>
-  COLWARP_DEVICE int find_in_cache(B block, u64* words, u64 word) const {
-    const u64 stored = word ^ group_table::set_apart;
-    if (pass.cache.probes == 0 || stored == 0) return -1;
-    const bool fits_in_order = pass.table.is_direct && pass.table.capacity <= entries();
-    auto entry = static_cast<u32>(fits_in_order ? word : mix_bits(word) >> 53);
-    COLWARP_LOOP
-    for (int left = pass.cache.probes; left > 0; --left, ++entry) {
-      entry &= entries() - 1;
-      u64 held = block.load_cached(words + entry);
-      if (held == 0) held = block.atomic_compare_exchange(words + entry, u64{0}, stored, scope::block);
-      if (held == 0 || held == stored) return static_cast<int>(entry);
+  COLWARP_DEVICE void add_to_cache(B block, cache& held, tile_rows<B>& mine) const {
+    const int copy = block.lane() & ((1 << pass.cache.copy_bits) - 1);
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item) {
+      const int entry = find_in_cache(block, held.words, mine.words[item]);
+      block.sync_warp();
+      if (entry < 0) continue;
+      const int cell = entry << pass.cache.copy_bits | copy;
+      const bool has_value = mine.tasks[item] > claim;
+      if (has_value && pass.counts != nullptr) block.atomic_add(held.counts + cell, u32{1}, scope::block);
+      mine.tasks[item] =
+          !has_value || update.add_to_cell(block, held.cells + cell, mine.operands[item]) ? nothing : add;
     }
-    return -1;
   }
 
-  // Returns whether the table had room.
+  // Items past the end repeat a real key, so they may look too.
   template <block B>
-  COLWARP_DEVICE bool add(B block, cache& held, int entry, u64 word, u64 bits, i64 row) const {
-    const bool is_valid = pass.values.rows.validity[row];
-    const i64 read_slot = update.reads_group() ? pass.table.claim(block, word) : 0;
-    const auto operand = update.lift(bits, pass.first_row + row, read_slot);
-    if (entry >= 0) {
-      if (!is_valid) return true;
-      const int cell = entry << pass.cache.copy_bits | (block.lane() & ((1 << pass.cache.copy_bits) - 1));
-      if (pass.counts != nullptr) block.atomic_add(held.counts + cell, u32{1}, scope::block);
-      if (update.add_to_cell(block, held.cells + cell, operand)) return true;
+  COLWARP_DEVICE int find_in_cache(B block, u64* words, u64 word) const {
+    const u64 stored = word ^ group_table::set_apart;
+    const u32 hash = static_cast<u32>(word) * 0x9e3779b1U + static_cast<u32>(word >> 32) * 0x85ebca6bU;
+    u32 entry = hash >> (32 - cache_cell_bits + pass.cache.copy_bits);
+    if (stored == 0) return -1;
+    COLWARP_LOOP
+    for (int left = pass.cache.probes;; entry = (entry + 1) & (entries() - 1)) {
+      const u64 held = block.load_cached(words + entry);
+      if (held == stored) break;
+      if (held == 0) {
+        const u64 winner = block.atomic_compare_exchange(words + entry, u64{0}, stored, scope::block);
+        if (winner == 0 || winner == stored) break;
+      }
+      if (--left == 0) return -1;
     }
-    const i64 slot = update.reads_group() ? read_slot : pass.table.claim(block, word);
-    if (slot < 0 || !is_valid) return slot >= 0;
-    if (pass.counts != nullptr && entry < 0) block.atomic_add(pass.counts + slot, u64{1}, scope::device);
-    update.add_to_group(block, slot, operand);
-    return true;
+    return static_cast<int>(entry);
+  }
+
+  // Each lane takes its next item that has tasks left, so the few that miss the cache go together. Returns
+  // whether the table had room.
+  template <block B>
+  COLWARP_DEVICE bool add_to_table(B block, tile_rows<B>& mine) const {
+    bool has_room = true;
+    COLWARP_LOOP
+    for (int least = 0; least < B::items; ++least) {
+      u64 word = 0;
+      u64 operand = 0;
+      u32 tasks = nothing;
+      COLWARP_UNROLL
+      for (int item = B::warp_width == 1 ? least : 0; item < (B::warp_width == 1 ? least + 1 : B::items);
+           ++item) {
+        if (tasks != nothing) break;
+        word = mine.words[item];
+        operand = mine.operands[item];
+        tasks = mine.tasks[item];
+        mine.tasks[item] = nothing;
+      }
+      if (B::warp_width > 1 && block.ballot(tasks != nothing) == 0) break;
+      const i64 slot = tasks == nothing ? 0 : pass.table.claim(block, word);
+      block.sync_warp();
+      has_room = has_room && slot >= 0;
+      if (slot >= 0 && (tasks & count) != 0 && pass.counts != nullptr)
+        block.atomic_add(pass.counts + slot, u64{1}, scope::device);
+      if (slot >= 0 && (tasks & add) != 0) update.add_to_group(block, slot, operand);
+    }
+    return has_room;
   }
 
   template <block B>

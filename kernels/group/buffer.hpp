@@ -8,8 +8,8 @@ namespace colwarp {
 
 // What find_or_claim gives in place of an entry.
 inline constexpr i64 buffer_is_full = -1;
-// A key holds its width's signed maximum, which marks an empty entry, or does not fit that width. The engine
-// keeps such a group outside the buffer.
+// A key holds its width's signed maximum, which marks an empty entry, or does not fit that width, or the
+// buffer is keyless. The engine keeps such a group outside the buffer.
 inline constexpr i64 key_is_unstorable = -2;
 
 enum class slot_update : u8 { add, min, max, add_float, min_float, max_float };
@@ -55,6 +55,7 @@ struct group_buffer_view {
   // thread that loses one moves on, and nobody waits.
   template <block B>
   COLWARP_DEVICE i64 find_or_claim(B block, const i64* wanted, scope seen_by = scope::device) const {
+    if (key_count == 0) return key_is_unstorable;
     u64 hash = 0;
     for (int i = 0; i < key_count; ++i) {
       if (wanted[i] >= keys[i].initial || wanted[i] < ~keys[i].initial) return key_is_unstorable;
@@ -113,14 +114,14 @@ struct group_buffer_view {
         place.width, [&]<class U>(U) { *reinterpret_cast<U*>(address(place, row)) = static_cast<U>(value); });
   }
 
-  // NaN is the largest float, as everywhere in the library.
+  // NaN is the largest float, and of two zeros the negative one is the smaller.
   COLWARP_DEVICE static i64 combined(slot_update how, i64 a, i64 b, int width) {
     if (how == slot_update::add) return static_cast<i64>(static_cast<u64>(a) + static_cast<u64>(b));
     if (how < slot_update::add_float) return how == slot_update::min ? detail::min(a, b) : detail::max(a, b);
     const double x = real_of(a, width);
     const double y = real_of(b, width);
     if (how == slot_update::add_float) return bits_of(x + y, width);
-    return (x < y || __builtin_isnan(y)) == (how == slot_update::min_float) ? a : b;
+    return (x < y || __builtin_isnan(y) || (x == y && a < b)) == (how == slot_update::min_float) ? a : b;
   }
 
  private:

@@ -8,6 +8,10 @@
 
 namespace colwarp::detail {
 
+// The largest values fill this many bits of one digit, which then has room for some hundred before it
+// carries.
+inline constexpr int aligned_bits = 59;
+
 // Values are multiples of 2^unit, and smaller than 2^top.
 struct fixed_window {
   int unit = 0;
@@ -81,6 +85,11 @@ struct bit_extent {
   int lowest() const { return below_lowest == 0 ? 0 : bias - static_cast<int>(below_lowest); }
 };
 
+COLWARP_DEVICE bool wraps(u64 digit, i64 amount) {
+  const u64 after = digit + amount;
+  return ((digit ^ after) & (amount ^ after)) >> 63 != 0;
+}
+
 // Adds value * 2^shift. add(digit, amount) adds with wrap-around, and returns what the digit was.
 template <class Add>
 COLWARP_DEVICE void add_to_digits(i128 value, u32 shift, int digits, Add add) {
@@ -89,12 +98,7 @@ COLWARP_DEVICE void add_to_digits(i128 value, u32 shift, int digits, Add add) {
   COLWARP_LOOP
   for (auto digit = static_cast<int>(shift / 64); digit < digits; ++digit) {
     int carry = amount < 0 ? 1 : 0;
-    if (amount != 0) {
-      const u64 before = add(digit, static_cast<u64>(amount));
-      const u64 after = before + amount;
-      const bool has_wrapped = ((before ^ after) & (amount ^ after)) >> 63 != 0;
-      if (has_wrapped) carry += amount < 0 ? -1 : 1;
-    }
+    if (amount != 0 && wraps(add(digit, static_cast<u64>(amount)), amount)) carry += amount < 0 ? -1 : 1;
     rest += carry;
     if (rest == 0) break;
     amount = static_cast<i64>(rest);

@@ -45,35 +45,56 @@ COLWARP_DEVICE void put_moments(u64* partial, const moments& spread) {
   partial[3] = bit_cast<u64>(spread.squared_deviations);
 }
 
-// Step i makes group i's partial from the planes at its slot.
-struct collect_partial {
-  partial_rows out;
-  const i64* slots;
+struct slot_planes {
+  const i64* slots;   // of each group
   const u64* counts;  // none where every group is known to have values
-  const u64* planes;
-  int plane_count;
-  i64 plane_size;
+  const u64* words;
+  int count;
+  i64 size;
+
+  COLWARP_DEVICE u64 at(int plane, i64 group) const {
+    return plane < count ? words[plane * size + slots[group]] : 0;
+  }
+};
+
+// Step i copies word i of the partials from the planes.
+struct collect_word {
+  partial_rows out;
+  slot_planes planes;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 index) const {
+    const i64 group = index / out.width();
+    const auto word = static_cast<int>(index - group * out.width());
+    out.words[index] = word != 0                  ? planes.at(word - 1, group)
+                       : planes.counts == nullptr ? 1
+                                                  : planes.counts[planes.slots[group]];
+  }
+};
+
+// Step i turns what was copied for group i into its partial, for the kinds where the two differ.
+struct complete_partial {
+  partial_rows out;
+  slot_planes planes;
   number_column values;
 
   template <block B>
   COLWARP_DEVICE void operator()(B, i64 group) const {
-    const i64 slot = slots[group];
     u64* partial = out[group];
-    const u64 count = partial[0] = counts == nullptr ? 1 : counts[slot];
-    for (int i = 0; i < out.width() - 1; ++i)
-      partial[1 + i] = i < plane_count && count != 0 ? planes[i * plane_size + slot] : 0;
-    if (count == 0) return;
-    if (out.kind == partial_kind::largest && plane_count == 2) partial[2] = ~partial[2];
+    if (partial[0] == 0) return;
+    if (out.kind == partial_kind::largest && planes.count == 2) partial[2] = ~partial[2];
     if (out.kind == partial_kind::first || out.kind == partial_kind::last) {
       partial[2] = out.kind == partial_kind::first ? ~partial[1] : partial[1];
       partial[1] = values.stored.stored(static_cast<i64>(partial[2]));
     }
-    if (out.kind == partial_kind::spread) put_moments(partial, from_distances(partial));
+    if (out.kind == partial_kind::spread)
+      put_moments(partial, from_distances(partial, bit_cast<double>(planes.at(3, group))));
   }
 
  private:
-  // The planes hold the centre, the sum of the distances from it, and that of their squares.
-  COLWARP_DEVICE moments from_distances(const u64* partial) const {
+  // The planes hold the centre, the sum of the distances from it, that of their squares, and what that one
+  // lost.
+  COLWARP_DEVICE moments from_distances(const u64* partial, double square_errors) const {
     const moments sums = moments_in(partial);
     const bool is_negative = values.format.is_signed && partial[1] >> 63 != 0;
     moments spread = values.format.mantissa_bits != 0
@@ -81,7 +102,8 @@ struct collect_partial {
                          : moments::of(wide_integer{partial[1], is_negative ? -1 : 0});
     const double shift = sums.mean_from_pivot / sums.count;
     spread.mean_from_pivot += shift;
-    spread.squared_deviations = max(sums.squared_deviations - sums.mean_from_pivot * shift, 0.0);
+    spread.squared_deviations =
+        max(sums.squared_deviations + square_errors - sums.mean_from_pivot * shift, 0.0);
     return spread;
   }
 };

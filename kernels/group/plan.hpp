@@ -68,12 +68,15 @@ template <executor E, class Update>
 void aggregate_groups(E& device, group_pass pass, const Update& update, bool partitions) {
   using kernel = aggregate_rows<Update>;
   // An update that reads its group may also want the row, which a partition loses.
-  const partitioned_rows rows = partitions && !update.reads_group() && partitioned_rows::suits(pass)
-                                    ? partitioned_rows(device, pass)
-                                    : partitioned_rows();
+  if constexpr (requires { update.reads_group(); }) partitions = partitions && !update.reads_group();
+  const partitioned_rows rows =
+      partitions && partitioned_rows::suits(pass) ? partitioned_rows(device, pass) : partitioned_rows();
   const i64 size = pass.keys.stored.rows.size;
-  const i64 blocks =
-      max(device.template resident_blocks<kernel>(), divide_up(size, i64{1} << (cache_row_bits - 1)));
+  // A cache pays over many tiles. Without one, blocks of one tile keep in step, and so to one part of the
+  // table.
+  const i64 blocks = pass.cache.probes == 0 ? size
+                                            : max(device.template resident_blocks<kernel>(),
+                                                  divide_up(size, i64{1} << (cache_row_bits - 1)));
   device.launch(kernel{pass, update}, min(blocks, divide_up(size, kernel::shape.tile())));
 }
 

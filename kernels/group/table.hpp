@@ -9,6 +9,13 @@
 
 namespace colwarp::detail {
 
+// Replaces each of a thread's items by change(it, its index).
+template <class T, int Items, class Change>
+COLWARP_DEVICE void for_items(T (&items)[Items], Change change) {
+  COLWARP_UNROLL
+  for (int item = 0; item < Items; ++item) items[item] = change(items[item], item);
+}
+
 // A single key without nulls is one word: its rank.
 struct word_keys {
   integer_column stored;
@@ -16,6 +23,12 @@ struct word_keys {
 
   COLWARP_DEVICE u64 word_of(u64 bits) const {
     return order.infinity != 0 ? order.rank(bits) : bits ^ order.flip_if_positive;
+  }
+
+  template <int Items>
+  COLWARP_DEVICE void make_words(u64 (&bits)[Items]) const {
+    if (order.infinity != 0) return for_items(bits, [&](u64 each, int) { return order.rank(each); });
+    for_items(bits, [&](u64 each, int) { return each ^ order.flip_if_positive; });
   }
 };
 
@@ -70,13 +83,17 @@ struct group_table {
 
   template <block B, class Matches>
   COLWARP_DEVICE i64 probe(B block, u64 slot, u64 stored, Matches matches) const {
+    // A direct slot holds its own word or none. A long run is a sign that the table may be full.
+    constexpr int run = 32;
     COLWARP_LOOP
-    for (i64 left = slot < static_cast<u64>(capacity) ? most_probes : 0; left > 0;
-         --left, slot = after(slot)) {
-      u64 held = block.load_cached(words + slot);
-      if (held == 0) held = block.atomic_compare_exchange(words + slot, u64{0}, stored, scope::device);
-      if (held == 0 || matches(held)) return static_cast<i64>(slot);
-      if (left % 32 == 1 && block.load_relaxed(is_full) != 0) return -1;
+    for (i64 probes = 0; slot < static_cast<u64>(capacity) && probes < most_probes; probes += run) {
+      if (probes != 0 && block.load_relaxed(is_full) != 0) return -1;
+      COLWARP_LOOP
+      for (int left = run; left > 0; --left, slot = after(slot)) {
+        u64 held = block.load_cached(words + slot);
+        if (held == 0) held = block.atomic_compare_exchange(words + slot, u64{0}, stored, scope::device);
+        if (held == 0 || matches(held)) return static_cast<i64>(slot);
+      }
     }
     block.store_relaxed(is_full, u32{1});
     return -1;

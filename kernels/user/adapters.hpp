@@ -5,19 +5,16 @@
 #include "kernels/rolling/whole_windows.hpp"
 
 namespace colwarp {
+namespace detail {
 
 template <bool IsBrainFloat>
 struct short_float {
   u16 bits;
 
   COLWARP_DEVICE operator float() const {
-    return static_cast<float>(detail::float_reader<u16>({2, true, IsBrainFloat ? 7 : 10})(bits));
+    return static_cast<float>(float_reader<u16>({2, true, IsBrainFloat ? 7 : 10})(bits));
   }
 };
-using float16 = short_float<false>;
-using bfloat16 = short_float<true>;
-
-namespace detail {
 
 inline constexpr int most_parameters = 16;
 
@@ -104,4 +101,8 @@ struct user_pointer_function {
 };
 
 }  // namespace detail
+
+using float16 = detail::short_float<false>;
+using bfloat16 = detail::short_float<true>;
+
 }  // namespace colwarp

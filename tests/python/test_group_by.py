@@ -1,5 +1,6 @@
 import math
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,7 @@ def test_distinct_and_ids():
 
 def test_an_accumulator_with_text_keys_merges_and_pickles():
     def total_of(rows):
-        total = cw.GroupedAccumulator({"city": pa.string(), "year": "int16"}, {"rain": ("sum", "float64")})
+        total = cw.GroupedAccumulator({"city": pa.string(), "year": "int16"}, {"rain": ("float64", "sum")})
         total.update({"city": CITIES[rows], "year": [2024] * len(CITIES[rows])}, {"rain": RAIN[rows]})
         return total
 
@@ -72,17 +73,30 @@ def test_an_accumulator_with_text_keys_merges_and_pickles():
     }
     with pytest.raises(TypeError, match=r"keys\['city'\] is int64, not string"):
         total.update({"city": [1], "year": [1]}, {"rain": [1.0]})
+    before = total.state()
+    with pytest.raises(ValueError, match="2 rows"):
+        total.update({"city": ["Pune"], "year": [1]}, {"rain": [1.0, 2.0]})
+    assert total.state() == before
     with pytest.raises(ValueError, match="damaged"):
         cw.GroupedAccumulator.from_state(total.state()[:-1])
     assert len(total) == 3
 
 
+def test_threads_share_an_accumulator_and_an_overflow_shows_in_the_result():
+    total = cw.GroupedAccumulator({"key": "bfloat16"}, {"sum": ("int64", "sum")})
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda key: total.update({"key": [0, key]}, {"sum": [1, 2**62]}), range(1, 17)))
+    total = pickle.loads(pickle.dumps(total))
+    assert total.result()["sum"].to_pylist() == [16] + [2**62] * 16
+    total.merge(total)
+    with pytest.raises(OverflowError):
+        total.result()
+
+
 def test_an_accumulator_by_id():
-    total = cw.GroupedAccumulator({}, {"spread": ("var", "int64", 0), "rows": ("row_count", "int64")})
-    total.update_by_id(
-        [0, 0, 1], 2, {"spread": [1, 3, 9], "rows": [0, None, 0]}, filter=np.array([True, True, False])
-    )
-    total.update_by_id([], 3, {"spread": [], "rows": []})
+    total = cw.GroupedAccumulator({}, {"spread": ("int64", "var", {"ddof": 0}), "rows": (None, "row_count")})
+    total.update_by_id([0, 0, 1], 2, {"spread": [1, 3, 9]}, filter=np.array([True, True, False]))
+    total.update_by_id([], 3, {"spread": []})
     assert total.result().to_pydict() == {"spread": [1.0, None, None], "rows": [2, 0, 0]}
 
 

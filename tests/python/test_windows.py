@@ -103,6 +103,10 @@ def test_ewm(decay, adjust, ignore_na):
     assert_close(cw.ewm_mean(FRAME.x, by=FRAME.city, **options), expected)
 
 
+def test_a_median_takes_an_interpolation():
+    assert cw.rolling([1, 2], "median", 2, interpolation="lower").to_pylist() == [1, 1]
+
+
 def test_lead_and_lag():
     assert_close(cw.lag(FRAME.x, 2, by=FRAME.city), FRAME.groupby("city").x.shift(2))
     assert cw.lead(["a", None, "c"], 2).to_pylist() == ["c", None, None]

@@ -125,7 +125,7 @@ aggregation window_test::any_aggregation(const recipe& made, agg aggregate) {
   aggregation wanted{make(made), aggregate};
   if (is_of_pairs(aggregate)) wanted.other = make(any_values(aggregate, made.size));
   if (is_spread(aggregate) && aggregate != agg::corr) wanted.ddof = random.pick({0, 1, 1, 2});
-  if (aggregate == agg::quantile) {
+  if (is_quantile(aggregate)) {
     wanted.q = random.one_in(2) ? random.fraction() : random.pick({0.0, 0.25, 0.5, 0.9, 1.0});
     wanted.method = random.pick(all_interpolations);
   }

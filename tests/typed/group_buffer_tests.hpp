@@ -44,11 +44,11 @@ class GroupBuffers : public typed_test {
   // Returns each sale's entry.
   std::vector<i64> aggregate(const group_layout& layout, const std::vector<sale>& sales) {
     memory = {device(), detail::round_up(layout.size_bytes(), 4)};
-    device().fill(memory.data(), 0x5a, memory.size());
+    device().fill(memory.data(), 0, memory.size());
+    device().fill(memory.data(), 0x5a, layout.size_bytes());
     view = view_group_buffer(layout, memory);
     device().launch(aggregate_sales{view, {}, nullptr}, 3);
-    EXPECT_TRUE(holds(std::span(memory.data(), layout.size_bytes()),
-                      to_host(device(), init_group_buffer(device(), layout))));
+    EXPECT_TRUE(holds(memory, to_host(device(), init_group_buffer(device(), layout))));
 
     const buffer<sale> rows = uploaded(sales);
     const buffer<i64> entries(device(), rows.size());

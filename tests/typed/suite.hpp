@@ -5,4 +5,5 @@
 #include "tests/typed/aggregator_tests.hpp"
 #include "tests/typed/group_buffer_tests.hpp"
 #include "tests/typed/kernel_tests.hpp"
+#include "tests/typed/ordered_tests.hpp"
 #include "tests/typed/record_tests.hpp"

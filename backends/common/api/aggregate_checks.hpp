@@ -54,9 +54,8 @@ inline void check_aggregation(call& work, const aggregation& wanted, i64 size) {
 inline bool is_quantile(agg aggregate) { return aggregate == agg::median || aggregate == agg::quantile; }
 
 inline quantile_rule rule_for(const aggregation& wanted, const number_column& values) {
-  const bool is_median = wanted.aggregate == agg::median;
-  return {values, is_median ? 0.5 : wanted.q,
-          static_cast<quantile_rule::between>(is_median ? interpolation::linear : wanted.method)};
+  return {values, wanted.aggregate == agg::median ? 0.5 : wanted.q,
+          static_cast<quantile_rule::between>(wanted.method)};
 }
 
 // Null for a result that cannot overflow.

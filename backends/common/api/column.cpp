@@ -151,11 +151,15 @@ scalar column::at(std::int64_t row) const {
   return scalar_of(type(), bits);
 }
 
-void column::require_element_bytes(std::int64_t bytes) const {
-  if (bytes != type().element_bytes()) {
+void column::require_elements_like(const data_type& wanted) const {
+  const data_type element = type().element();
+  const i64 bytes = wanted.element_bytes();
+  if (bytes != element.element_bytes())
     fail(error_kind::type, "to_vector", "the column is ", type(), ", whose elements are not ", bytes,
          " bytes wide");
-  }
+  if (bytes > 2 && element.is_ordered() && wanted.is_ordered() && element.is_float() != wanted.is_float())
+    fail(error_kind::type, "to_vector", "the column is ", type(), ", not ", wanted,
+         "; as() reads the same bytes as another type");
 }
 
 void column::copy_values_to(void* destination) const {

@@ -96,10 +96,10 @@ numbered_groups group_ids(const context& on, const table& keys, group_order orde
   check_group_keys(work, keys, order);
   if (work.is_reference()) {
     const numbered_groups result = reference::group_ids(keys, order);
-    return {finish_all(work, result.keys), work.finish(result.ids)};
+    return {work.finish(result.ids), finish_all(work, result.keys)};
   }
   const grouping found(work, keys, {}, order);
-  return {found.keys(), found.ids()};
+  return {found.ids(), found.keys()};
 }
 
 }  // namespace colwarp

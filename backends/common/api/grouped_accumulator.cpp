@@ -25,7 +25,10 @@ void require_types(call& work, std::string_view name, const table& columns,
 void check_values(call& work, const grouped_tally& tally, const table& values, i64 rows) {
   std::vector<data_type> types;
   types.reserve(tally.aggregates.size());
-  for (const aggregate_spec& spec : tally.aggregates) types.push_back(spec.input);
+  for (const aggregate_spec& spec : tally.aggregates) {
+    const bool takes_any = spec.aggregate == agg::row_count && types.size() < values.size();
+    types.push_back(takes_any ? values[types.size()].type() : spec.input);
+  }
   require_types(work, "values", values, types, rows);
 }
 
@@ -134,7 +137,8 @@ void merge_tally(const context& on, grouped_tally& ours, const grouped_tally& ot
 }  // namespace
 
 grouped_accumulator::grouped_accumulator(context on, std::vector<data_type> key_types,
-                                         std::vector<aggregate_spec> aggregates, bool nan_as_null)
+                                         std::vector<aggregate_spec> aggregates,
+                                         grouped_accumulator_options options)
     : context_(std::move(on)) {
   call work(context_, "grouped_accumulator");
   table no_keys;
@@ -148,8 +152,9 @@ grouped_accumulator::grouped_accumulator(context on, std::vector<data_type> key_
     partials.emplace_back(work.device(), spec, partial_kind_of(spec, true), lasting_window({}, {}), 0);
   }
   key_store keys(work.device(), key_types);
-  tally_ = std::make_unique<grouped_tally>(grouped_tally{
-      std::move(key_types), std::move(aggregates), nan_as_null, 0, 0, std::move(keys), std::move(partials)});
+  tally_ = std::make_unique<grouped_tally>(grouped_tally{std::move(key_types), std::move(aggregates),
+                                                         options.nan_as_null, 0, 0, std::move(keys),
+                                                         std::move(partials)});
 }
 
 grouped_accumulator::grouped_accumulator(grouped_accumulator&&) noexcept = default;
@@ -158,7 +163,7 @@ grouped_accumulator::~grouped_accumulator() = default;
 
 grouped_accumulator grouped_accumulator::from_state(context on, std::span<const std::byte> state) {
   const stored_groups stored = decode_groups(state);
-  grouped_accumulator loaded(std::move(on), stored.key_types, stored.aggregates, stored.nan_as_null);
+  grouped_accumulator loaded(std::move(on), stored.key_types, stored.aggregates, {stored.nan_as_null});
   call work(loaded.context_, "from_state");
   absorb_groups(loaded.context_, work, *loaded.tally_, stored.keys, uploaded_partials(work, stored),
                 stored.groups, stored.rows);

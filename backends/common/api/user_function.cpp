@@ -131,7 +131,7 @@ column scan(const context& on, const column& values, const user_aggregator& aggr
 }
 
 pending_scalar reduce(const context& on, const column& values, const user_aggregator& aggregator,
-                      bool nan_as_null) {
+                      aggregate_options options) {
   call work(on, "reduce", {{"values", values}});
   const std::string text = program_text("reduce", aggregator, values.type(), "reduce_program");
   program_executor<reduce_program<u64, stand_in_fold>> device(*work.device(),
@@ -141,7 +141,7 @@ pending_scalar reduce(const context& on, const column& values, const user_aggreg
       work.start_result(is_boolean(aggregator.result) ? type_id::uint8 : aggregator.result, 1, true);
   const buffer<counted<stand_in_fold::state>> total(device, 1);
   reduce_column(device, fold_pieces<u64, counting<stand_in_fold>>{{fold}},
-                work.plain_numbers(values, nan_as_null), total.data());
+                work.plain_numbers(values, options.nan_as_null), total.data());
   launch_each(device, 1,
               finish_nullable_total<stand_in_fold>{{fold, total.data(), data_of<u64>(result)},
                                                    validity_words(result)});

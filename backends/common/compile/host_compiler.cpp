@@ -42,7 +42,7 @@ class system_compiler final : public compiler {
  public:
   explicit system_compiler(const char* chosen)
       : program_(chosen != nullptr ? chosen : "c++"),
-        version_(run_compiler({program_, "--version"}, private_folder{})) {}
+        version_(run_compiler({program_, "-v"}, private_folder{})) {}
 
   std::string identity() const override { return version_; }
 
@@ -59,7 +59,7 @@ class system_compiler final : public compiler {
 
  private:
   std::string program_;
-  std::string version_;
+  std::string version_;  // with the target
 };
 
 }  // namespace

@@ -50,6 +50,8 @@ class program_executor {
   void download(void* to, const void* from, i64 bytes) { device_.download(to, from, bytes); }
   void fill(void* to, u8 byte, i64 bytes) { device_.fill(to, byte, bytes); }
 
+  void wait() { device_.wait(); }
+
   // The one step of these plans that no user's type enters, so the backend has it already.
   friend void fill_bit_counts(program_executor& self, i64 size, bitmap first, bitmap second,
                               counted_word* words) {

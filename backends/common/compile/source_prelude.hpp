@@ -6,9 +6,13 @@
 #if defined(__HIP__)
 #define COLWARP_BEGIN_SOURCE _Pragma("clang force_cuda_host_device begin")
 #define COLWARP_END_SOURCE _Pragma("clang force_cuda_host_device end")
-#else
+#elif defined(__CUDACC_RTC__)
 #define COLWARP_BEGIN_SOURCE
 #define COLWARP_END_SOURCE
+#else
+// The loader would otherwise make the static data of two programs one, if they have the same name.
+#define COLWARP_BEGIN_SOURCE _Pragma("GCC visibility push(hidden)")
+#define COLWARP_END_SOURCE _Pragma("GCC visibility pop")
 #endif
 
 #if !defined(__HIP__) && !defined(__CUDACC_RTC__)

@@ -28,8 +28,8 @@ E make_executor(const context_options& options) {
     if (options.stream) stream = static_cast<typename E::stream_type>(*options.stream);
     return E(stream, options.device);
   } else {
-    if (options.device != 0)
-      fail(error_kind::value, "open", "device is ", options.device, ", but the host is device 0");
+    if (options.device.value_or(0) != 0)
+      fail(error_kind::value, "open", "device is ", *options.device, ", but the host is device 0");
     if (options.stream)
       fail(error_kind::value, "open", "a stream was given, but this backend runs on the host");
     return E();

@@ -90,9 +90,6 @@ void grouping::fill_table(std::vector<group_task>& tasks) {
     list_slots();
     hear_report();
   } while (told.is_full != 0 || std::ranges::any_of(extents, &bit_extent::has_misses));
-
-  // A later pass meets no new key, but a probe that found its key once must do so again.
-  table_.most_probes = table_.is_direct ? 1 : table_.capacity;
 }
 
 void grouping::run_passes(const std::vector<pass_work>& passes) const {

@@ -52,10 +52,9 @@ void group_route::grow() {
 
 cache_plan group_route::cache() const {
   if (groups_ > most_cached_groups) return {.probes = has_hot_keys_ ? 2 : 0};
-  // Probes stay short while a quarter of the entries are taken, and direct ones never collide.
-  const i64 entries = table_.is_direct ? min(table_.capacity, 4 * groups_) : 4 * groups_;
+  // Probes stay short while a quarter of the entries are taken.
   const int spare_bits =
-      static_cast<int>(std::bit_width(static_cast<u64>(cache_cells / max<i64>(entries, 1)))) - 1;
+      static_cast<int>(std::bit_width(static_cast<u64>(cache_cells / max<i64>(4 * groups_, 1)))) - 1;
   return {clamp(spare_bits, 0, 5), 32};
 }
 
@@ -63,8 +62,6 @@ cache_plan group_route::cache() const {
 bool group_route::partitions() const { return table_.capacity > most_unpartitioned_slots && !has_hot_keys_; }
 
 fixed_window window_for(const bit_extent& extent, i64 rows, bool is_complete) {
-  // Most values then lie in one digit, which has room for some hundred of them before it carries.
-  constexpr int aligned_bits = 59;
   const bool spans_exponents = extent.top() - extent.lowest() > aligned_bits;
   const int lowest = extent.lowest() - (spans_exponents && !is_complete ? 20 : 0);
   int unit = extent.top() - aligned_bits;

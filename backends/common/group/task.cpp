@@ -1,5 +1,7 @@
 #include "backends/common/group/task.hpp"
 
+#include <cmath>
+
 #include "backends/common/group/route.hpp"
 
 namespace colwarp::detail {
@@ -9,6 +11,18 @@ column zeroed_words(const std::shared_ptr<backend>& device, i64 size) {
   column words = allocate_column(device, type_id::uint64, size, false);
   device->fill(first_row(words), 0, size * i64{sizeof(u64)});
   return words;
+}
+
+// Sets the short ways for floats that are mostly just below 2^top.
+void aim_at(add_exactly& update, int top) {
+  const fixed_window& window = update.window;
+  constexpr int highest_unit = 900;  // the constants that split a value would overflow above it
+  update.cell_unit = max(top + 2 - add_exactly::cell_value_bits, window.unit);
+  if (update.cell_unit <= highest_unit)
+    update.cell_limit = std::ldexp(1, min(update.cell_unit + add_exactly::cell_value_bits, window.top));
+  update.main_digit = max(top - aligned_bits - window.unit, 0) / 64;
+  const double scale = std::ldexp(1, -(window.unit + 64 * update.main_digit));
+  update.main_scale = std::isfinite(scale) ? scale : 0;
 }
 
 }  // namespace
@@ -56,12 +70,10 @@ pass_work group_task::start(const std::shared_ptr<backend>& device, i64 slots, c
 
   if (kind_ == partial_kind::exact_sum || kind_ == partial_kind::spread) {
     allocate_planes(device, 1 + window_->digits);
-    const int largest = extent_ == nullptr ? window_->top : extent.top() + 2;
-    const int cell_unit = max(largest - add_exactly::cell_value_bits, window_->unit);
-    const int cell_top = min(cell_unit + add_exactly::cell_value_bits, window_->top);
     if (extent.has_misses != 0) device->fill(&extent_->has_misses, 0, sizeof(u32));
-    return {values_.stored, counts(),
-            add_exactly{values_, *window_, cell_unit, cell_top, data_of<u64>(*planes_), slots, extent_}};
+    add_exactly update{values_, *window_, data_of<u64>(*planes_), slots, extent_};
+    if (extent_ != nullptr) aim_at(update, extent.top());
+    return {values_.stored, counts(), update};
   }
   allocate_planes(device, kind_ == partial_kind::count ? 0 : wants_row() ? 2 : 1);
   u64* first_plane = data_of<u64>(*planes_);
@@ -83,21 +95,24 @@ std::vector<pass_work> group_task::later_passes(const std::shared_ptr<backend>& 
              keep_largest{winning_order(spec_), data_of<u64>(plane(1)), data_of<u64>(plane(0))}}};
   if (kind_ != partial_kind::spread) return {};
   const group_partials sums = collect_as(partial_kind::exact_sum, device, slots);
-  allocate_planes(device, 3);
+  allocate_planes(device, 4);
   u64* centres = data_of<u64>(plane(0));
   device->run(
       each<find_centre>{slots.size(), {sums.rows(), spec_.input.is_float(), data_of<i64>(slots), centres}});
-  return {{values_.stored, nullptr, add_floats{values_, data_of<double>(plane(1)), centres, false}},
-          {values_.stored, nullptr, add_floats{values_, data_of<double>(plane(2)), centres, true}}};
+  return {{values_.stored, nullptr, add_floats{values_, data_of<double>(plane(1)), centres}},
+          {values_.stored, nullptr,
+           add_floats{values_, data_of<double>(plane(2)), centres, data_of<double>(plane(3))}}};
 }
 
 group_partials group_task::collect_as(partial_kind kind, const std::shared_ptr<backend>& device,
                                       const column& slots) const {
   group_partials partials(device, spec_, kind, kind == partial_kind::exact_sum ? *window_ : fixed_window{},
                           slots.size());
-  device->run(each<collect_partial>{slots.size(),
-                                    {partials.rows(), data_of<i64>(slots), counts(), data_of<u64>(*planes_),
-                                     static_cast<int>(planes_->size() / slots_), slots_, values_}});
+  const slot_planes planes{data_of<i64>(slots), counts(), data_of<u64>(*planes_),
+                           static_cast<int>(planes_->size() / slots_), slots_};
+  device->run(each<collect_word>{partials.words().size(), {partials.rows(), planes}});
+  if (kind > partial_kind::float_sum)
+    device->run(each<complete_partial>{slots.size(), {partials.rows(), planes, values_}});
   return partials;
 }
 

@@ -54,7 +54,10 @@ def context_for(backend: str | None, device: Device = HOST) -> _native.Context:
         backend = _BACKEND_OF_DEVICE.get(device[0]) or os.environ.get("COLWARP_BACKEND") or _best_backend()
     elif not isinstance(backend, str):
         raise TypeError(f"backend is {backend!r}, but must be one of {backends()}")
-    return _open(backend, device[1])
+    name, _, number = backend.partition(":")
+    if number and not (name in _BACKEND_OF_DEVICE.values() and number.isdecimal()):
+        raise ValueError(f'backend is {backend!r}, but only a GPU has a number, as in "cuda:1"')
+    return _open(name, int(number) if number else device[1])
 
 
 @functools.cache

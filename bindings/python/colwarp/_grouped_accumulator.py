@@ -1,8 +1,10 @@
 """A group-by over batches that arrive one at a time."""
 
+import contextlib
 import struct
+import threading
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -23,7 +25,7 @@ _MAGIC, _VERSION = b"CWGP", 1
 class GroupedAccumulator:
     """Aggregates by key over batches. It holds only its groups, and its sums are exact.
 
-    A failed call leaves it as it was. It pickles as its state.
+    A failed call leaves it as it was. It pickles as its state, and threads may share it.
     """
 
     def __init__(
@@ -37,14 +39,15 @@ class GroupedAccumulator:
         """Start with no groups.
 
         `keys` gives each key's type, and is empty where the caller numbers the groups. `aggregates` gives
-        `(agg, type)` or `(agg, type, ddof)` for each name, with the aggregates of `reduce` or row_count.
+        `(type, agg)` or `(type, agg, {"ddof": 0})` for each name, with the aggregates of `reduce`.
+        `(None, "row_count")` counts rows, and needs no column of values.
         """
         operation = "GroupedAccumulator"
         require_different_names(operation, list(keys), list(aggregates))
         if not keys and not aggregates:
             raise ValueError(f"{operation}: there are no keys and no aggregates")
         specs = [blame(operation, f"aggregates[{name!r}]", _spec, spec) for name, spec in aggregates.items()]
-        self._context, self._names = context_for(backend), list(aggregates)
+        self._context, self._names, self._lock = context_for(backend), list(aggregates), threading.RLock()
         self._keys = {
             name: _Key(blame(operation, f"keys[{name!r}]", _arrow_type, each)) for name, each in keys.items()
         }
@@ -68,7 +71,11 @@ class GroupedAccumulator:
             raise ValueError("from_state: state is cut short or damaged: its checksum does not match")
         groups, names, *labels = (row := pa.ipc.open_stream(body).read_next_batch()).columns
         loaded = cls.__new__(cls)
-        loaded._context, loaded._names = context_for(backend), names[0].as_py()
+        loaded._context, loaded._names, loaded._lock = (
+            context_for(backend),
+            names[0].as_py(),
+            threading.RLock(),
+        )
         loaded._keys = {
             name: _Key(each.type.value_type, each[0].as_py())
             for name, each in zip(row.schema.names[2:], labels, strict=True)
@@ -81,11 +88,12 @@ class GroupedAccumulator:
         operation = "GroupedAccumulator.update"
         labelled, inputs = (
             _columns(operation, "keys", keys, list(self._keys)),
-            _columns(operation, "values", values, self._names),
+            self._inputs(operation, values),
         )
         call = Call(operation, self._context, labelled | inputs)
-        stored = [key.read(call, label) for key, label in zip(self._keys.values(), labelled, strict=True)]
-        self._accumulator.update(stored, self._read_values(call, inputs))
+        with self._changing():
+            stored = [key.read(call, label) for key, label in zip(self._keys.values(), labelled, strict=True)]
+            self._accumulator.update(stored, self._read_values(call, stored[0]) if stored else [])
         call.finish_without_result()
 
     def update_by_id(
@@ -93,17 +101,14 @@ class GroupedAccumulator:
     ) -> None:
         """Add a batch whose rows have ids below `groups`. A row counts only where `filter` is true."""
         operation = "GroupedAccumulator.update_by_id"
-        inputs = _columns(operation, "values", values, self._names)
+        inputs = self._inputs(operation, values)
         call = Call(
             operation, self._context, {"ids": ids, **inputs} | ({} if filter is None else {"filter": filter})
         )
         mask = None if filter is None else call.read("filter", untyped=_types.BOOL)
-        self._accumulator.update_by_id(
-            call.read("ids", untyped=_types.INT64),
-            int64(operation, "groups", groups),
-            self._read_values(call, inputs),
-            mask,
-        )
+        rows, groups = call.read("ids", untyped=_types.INT64), int64(operation, "groups", groups)
+        with self._changing():
+            self._accumulator.update_by_id(rows, groups, self._read_values(call, rows), mask)
         call.finish_without_result()
 
     def merge(self, other: "GroupedAccumulator") -> None:
@@ -112,31 +117,39 @@ class GroupedAccumulator:
             raise TypeError(f"GroupedAccumulator.merge: other is a {type(other).__name__}")
         if (theirs := other._shape()) != self._shape():
             raise ValueError(f"GroupedAccumulator.merge: other has {theirs}, not {self._shape()}")
-        columns = zip(self._keys.values(), other._keys.values(), other._accumulator.keys(), strict=True)
-        keys = [
-            ours.recode(self._context, column.to_host(), list(key.codes)) for ours, key, column in columns
-        ]
-        self._accumulator.merge(other._accumulator, keys)
+        first, second = sorted((self, other), key=id)
+        with first._changing(), second._changing():
+            columns = zip(self._keys.values(), other._keys.values(), other._accumulator.keys(), strict=True)
+            keys = [
+                ours.recode(self._context, column.to_host(), list(key.codes)) for ours, key, column in columns
+            ]
+            self._accumulator.merge(other._accumulator, keys)
 
     def result(self) -> Table:
-        """Return the keys and aggregates so far, in the order of first appearance or of the ids."""
-        keys, results = self._accumulator.result()
-        columns = {
-            name: key.finish(self._context, column)
-            for (name, key), column in zip(self._keys.items(), keys, strict=True)
+        """Return the keys and aggregates so far, in the order of first appearance or of the ids.
+
+        A total that does not fit raises OverflowError here.
+        """
+        with self._lock:
+            keys, results = self._accumulator.result()
+            columns = {
+                name: key.finish(self._context, column)
+                for (name, key), column in zip(self._keys.items(), keys, strict=True)
+            }
+        columns |= {
+            name: Column(self._context, each) for name, each in zip(self._names, results, strict=True)
         }
-        return Table(
-            columns
-            | {name: Column(self._context, each) for name, each in zip(self._names, results, strict=True)}
-        )
+        return Table(columns).wait()
 
     def state(self) -> bytes:
         """Return versioned bytes for `from_state`."""
-        labels = [pa.array([list(key.codes)], pa.large_list(key.type)) for key in self._keys.values()]
-        fixed = [
-            pa.array([self._accumulator.state()], pa.large_binary()),
-            pa.array([self._names], pa.list_(pa.string())),
-        ]
+        with self._lock:
+            labels = [
+                pa.LargeListArray.from_arrays([0, len(key.codes)], key.labels())
+                for key in self._keys.values()
+            ]
+            groups = pa.array([self._accumulator.state()], pa.large_binary())
+        fixed = [groups, pa.array([self._names], pa.list_(pa.string()))]
         row = pa.RecordBatch.from_arrays(fixed + labels, ["groups", "aggregates", *self._keys])
         with pa.ipc.new_stream(sink := pa.BufferOutputStream(), row.schema) as writer:
             writer.write_batch(row)
@@ -145,7 +158,8 @@ class GroupedAccumulator:
 
     def size_bytes(self) -> int:
         """Return the memory that it holds on its device."""
-        return self._accumulator.size_bytes()
+        with self._lock:
+            return self._accumulator.size_bytes()
 
     def __len__(self) -> int:
         """Return the number of groups."""
@@ -161,10 +175,31 @@ class GroupedAccumulator:
         types = {name: str(key.type) for name, key in self._keys.items()}
         return f"keys {types} and aggregates {self._names}"
 
-    def _read_values(self, call: Call, inputs: Mapping[str, ColumnLike]) -> list[_native.Column]:
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Hold the lock, and forget any new text if the change fails."""
+        with self._lock:
+            known = [len(key.codes) for key in self._keys.values()]
+            try:
+                yield
+            except BaseException:
+                for key, count in zip(self._keys.values(), known, strict=True):
+                    while len(key.codes) > count:
+                        key.codes.popitem()
+                raise
+
+    def _specs(self) -> Iterator[tuple[str, _native.AggregateSpec]]:
+        return zip(self._names, self._accumulator.aggregates(), strict=True)
+
+    def _inputs(self, operation: str, values: TableLike) -> dict[str, ColumnLike]:
+        return _columns(
+            operation, "values", values, [name for name, spec in self._specs() if not spec.counts_rows]
+        )
+
+    def _read_values(self, call: Call, any_column: _native.Column) -> list[_native.Column]:
         return [
-            call.read(label, spec.input)
-            for label, spec in zip(inputs, self._accumulator.aggregates(), strict=True)
+            any_column if spec.counts_rows else call.read(f"values[{name!r}]", spec.input)
+            for name, spec in self._specs()
         ]
 
 
@@ -176,6 +211,10 @@ class _Key:
         self.is_text = _text.is_text(self.type)
         self.stored_type = _text.CODE if self.is_text else _types.from_arrow(self.type)
         self.codes = {label: code for code, label in enumerate(labels)}
+
+    def labels(self) -> pa.Array:
+        """Return the text that each code stands for."""
+        return pa.array(list(self.codes), self.type) if self.is_text else pa.nulls(0, self.type)
 
     def read(self, call: Call, label: str) -> _native.Column:
         """Return a batch's column as it is stored."""
@@ -200,7 +239,7 @@ class _Key:
         """Return stored keys as a result."""
         if not self.is_text:
             return Column(context, column)
-        ordered, meaning = _text.encode(pa.array(list(self.codes), self.type))
+        ordered, meaning = _text.encode(self.labels())
         return Column(context, _look_up(context, ordered, column), meaning)
 
 
@@ -216,11 +255,13 @@ def _arrow_type(spelling: object) -> pa.DataType:
 
 
 def _spec(spec: tuple[Any, ...]) -> _native.AggregateSpec:
-    if not (isinstance(spec, tuple | list) and len(spec) in (2, 3)):
-        raise TypeError("it must be (agg, type) or (agg, type, ddof)")
-    agg, spelling, ddof = (*spec, 1)[:3]
+    if not (isinstance(spec, tuple | list) and len(spec) in (2, 3)) or (options := dict(*spec[2:])).keys() - {
+        "ddof"
+    }:
+        raise TypeError('it must be (type, agg) or (type, agg, {"ddof": n})')
+    input_type = _types.BOOL if spec[0] is None and spec[1] == "row_count" else _types.parse(spec[0])
     return _native.AggregateSpec(
-        text("aggregate", "agg", agg), _types.parse(spelling), int64("aggregate", "ddof", ddof)
+        text("aggregate", "agg", spec[1]), input_type, int64("aggregate", "ddof", options.get("ddof", 1))
     )
 
 

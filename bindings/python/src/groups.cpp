@@ -13,10 +13,14 @@ void bind_grouped_accumulator(nb::module_& module) {
   nb::class_<aggregate_spec>(module, "AggregateSpec")
       .def("__init__", [](aggregate_spec* self, std::string_view name, const data_type& input,
                           std::int64_t ddof) { new (self) aggregate_spec{parse_agg(name), input, ddof}; })
+      .def_prop_ro("counts_rows", [](const aggregate_spec& self) { return self.aggregate == agg::row_count; })
       .def_ro("input", &aggregate_spec::input);
 
   nb::class_<grouped_accumulator>(module, "GroupedAccumulator")
-      .def(nb::init<context, std::vector<data_type>, std::vector<aggregate_spec>, bool>())
+      .def("__init__",
+           [](grouped_accumulator* self, const context& on, const std::vector<data_type>& keys,
+              const std::vector<aggregate_spec>& aggregates,
+              bool nan_as_null) { new (self) grouped_accumulator(on, keys, aggregates, {nan_as_null}); })
       .def_static("from_state", &load_state<grouped_accumulator>)
       .def("update", &grouped_accumulator::update, without_gil())
       .def("update_by_id", &grouped_accumulator::update_by_id, "ids"_a, "groups"_a, "values"_a,

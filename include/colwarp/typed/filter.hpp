@@ -37,7 +37,7 @@ template <executor E, device_range R, class Keeps, device_range Out>
 i64 filter(E& device, const R& records, const Keeps& keeps, Out&& out) {
   return detail::filter_records(device, detail::input_span(records), keeps, [&](i64 count) {
     detail::require_room_for_kept(std::ssize(out), count);
-    return out.data();
+    return detail::output_pointer<element_of<R>>("filter", "out", out, std::ssize(out), records);
   });
 }
 

@@ -48,9 +48,11 @@ void init_group_buffer(E& device, const group_layout& layout, Out&& out) {
   detail::fill_repetitions(device, reinterpret_cast<u8*>(out.data()), detail::repetitions_of(layout));
 }
 
+// It is rounded up to the 4 bytes that atomics need.
 template <executor E>
 buffer<u8> init_group_buffer(E& device, const group_layout& layout) {
-  buffer<u8> out(device, layout.size_bytes());
+  buffer<u8> out = {device, detail::round_up(layout.size_bytes(), 4)};
+  device.fill(out.data() + layout.size_bytes(), 0, out.size() - layout.size_bytes());
   init_group_buffer(device, layout, out);
   return out;
 }

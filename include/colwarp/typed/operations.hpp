@@ -1,6 +1,7 @@
 // The typed API: header templates for a user's own records, comparators and aggregators.
 #pragma once
 
+#include "colwarp/typed/asof_join.hpp"
 #include "colwarp/typed/filter.hpp"
 #include "colwarp/typed/group_buffer_view.hpp"
 #include "colwarp/typed/merge.hpp"

@@ -12,8 +12,8 @@
 
 namespace colwarp {
 
-// Anything with data() and size() whose elements are trivially copyable: a buffer, std::span, std::vector and
-// so on.
+// Anything with data() and size() whose elements are trivially copyable: a buffer, a std::span and so on. A
+// std::vector is in the device's memory only for an executor on the host.
 template <class R>
 concept device_range = requires(R& range) {
   range.size();
@@ -64,6 +64,13 @@ struct nullable_buffer {
   bitmap validity() const { return {reinterpret_cast<const u8*>(validity_words.data())}; }
 };
 
+namespace detail {
+
+template <class R>
+concept has_nulls = requires(const R& range) { range.validity(); };
+
+}  // namespace detail
+
 // Copies from the host, whose memory may be reused on return.
 template <executor E, device_range R>
 buffer<element_of<R>> to_device(E& device, const R& host) {
@@ -75,15 +82,13 @@ buffer<element_of<R>> to_device(E& device, const R& host) {
 // Waits.
 template <executor E, device_range R>
 std::vector<element_of<R>> to_host(E& device, const R& values) {
+  static_assert(!detail::has_nulls<R>, "this would lose the nulls: read the values and the validity apart");
   std::vector<element_of<R>> copy(values.size());
   device.download(copy.data(), values.data(), static_cast<i64>(copy.size() * sizeof(element_of<R>)));
   return copy;
 }
 
 namespace detail {
-
-template <class R>
-concept has_nulls = requires(const R& range) { range.validity(); };
 
 template <device_range R>
 span<const element_of<R>> input_span(const R& range) {
@@ -109,9 +114,18 @@ source_rows rows_of(span<const T> records) {
   return {reinterpret_cast<const u8*>(records.data), sizeof(T), {}, records.size};
 }
 
-template <class T, class R>
-T* output_pointer(std::string_view operation, std::string_view argument, R& out, i64 size) {
+template <class A, class B>
+bool ranges_overlap(const A& a, const B& b) {
+  const auto end = [](const auto& range) { return address_of(range.data() + range.size()); };
+  return max(address_of(a.data()), address_of(b.data())) < min(end(a), end(b));
+}
+
+template <class T, class R, class... Inputs>
+T* output_pointer(std::string_view operation, std::string_view argument, R& out, i64 size,
+                  const Inputs&... inputs) {
   require_rows(operation, argument, static_cast<i64>(out.size()), size);
+  if ((ranges_overlap(out, inputs) || ...))
+    fail(error_kind::value, operation, argument, " overlaps an input");
   return out.data();
 }
 

@@ -61,8 +61,9 @@ void rolling(E& device, const R& values, const F& function, const row_window& wi
                                    window.following.for_rows("following", rows.size), rows.size,
                                    window.min_periods};
   const detail::window_output<result> results{
-      detail::output_pointer<result>("rolling", "out", out, rows.size),
-      detail::output_pointer<u32>("rolling", "out_validity", out_validity, detail::bitmap_words(rows.size)),
+      detail::output_pointer<result>("rolling", "out", out, rows.size, values),
+      detail::output_pointer<u32>("rolling", "out_validity", out_validity, detail::bitmap_words(rows.size),
+                                  values),
       nullptr};
   if constexpr (aggregator<F, T>) {
     detail::roll<T>(device, rows, function, frame, results);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "colwarp/out_of_range.hpp"
 #include "colwarp/typed/data_errors.hpp"
 #include "colwarp/typed/ranges.hpp"
@@ -22,7 +24,8 @@ template <executor E, device_range Source, integer_range Indices, device_range O
 [[nodiscard]] data_errors gather(E& device, const Source& source, const Indices& indices, out_of_range policy,
                                  Out&& out) {
   using T = element_of<Source>;
-  auto* results = reinterpret_cast<u8*>(detail::output_pointer<T>("gather", "out", out, std::ssize(indices)));
+  auto* results = reinterpret_cast<u8*>(
+      detail::output_pointer<T>("gather", "out", out, std::ssize(indices), source, indices));
   data_errors errors(
       device, detail::bad_index_thrower("gather", std::is_signed_v<element_of<Indices>>, std::ssize(source)));
   detail::gather_rows(device, {detail::rows_of(detail::input_span(source)),
@@ -37,13 +40,42 @@ template <executor E, device_range Source, integer_range Indices, device_range D
                                   out_of_range policy, Destination&& destination) {
   using T = element_of<Source>;
   detail::require_rows("scatter", "indices", std::ssize(indices), std::ssize(source));
-  T* rows = destination.data();
+  T* rows = detail::output_pointer<T>("scatter", "destination", destination, std::ssize(destination), source,
+                                      indices);
   data_errors errors(device, detail::bad_index_thrower("scatter", std::is_signed_v<element_of<Indices>>,
                                                        std::ssize(destination)));
   detail::scatter_rows(
       device, {detail::rows_of(detail::input_span(source)), detail::choice_of(indices, policy, errors),
                sizeof(T), reinterpret_cast<u8*>(rows), sizeof(T), std::ssize(destination)});
   return errors;
+}
+
+// The two may overlap, as with memmove.
+template <executor E, device_range Source, device_range Destination>
+void copy_rows(E& device, const Source& source, Destination&& destination, i64 source_start,
+               i64 destination_start, i64 count) {
+  using T = element_of<Source>;
+  const auto part = [&](std::string_view name, auto* rows, i64 size, i64 start) {
+    if (count < 0 || start < 0 || start > size - count)
+      detail::fail(error_kind::index, "copy_rows", count, " rows from ", start, " do not lie in the ", size,
+                   " of ", name);
+    return std::span(rows + start, static_cast<std::size_t>(count));
+  };
+  const std::span<const T> from =
+      part("source", detail::input_span(source).data, std::ssize(source), source_start);
+  const std::span<T> to = part("destination", destination.data(), std::ssize(destination), destination_start);
+  const auto bytes = static_cast<i64>(from.size_bytes());
+  if (!detail::ranges_overlap(from, to)) return device.copy(to.data(), from.data(), bytes);
+  const buffer<T> between(device, count);
+  device.copy(between.data(), from.data(), bytes);
+  device.copy(to.data(), between.data(), bytes);
+}
+
+template <executor E, device_range Source>
+buffer<element_of<Source>> select_row(E& device, const Source& source, i64 row) {
+  buffer<element_of<Source>> out(device, 1);
+  copy_rows(device, source, out, row, 0, 1);
+  return out;
 }
 
 }  // namespace colwarp

@@ -14,7 +14,8 @@ enum class scan_kind { inclusive, exclusive };
 // The result has the validity of the values, and zero bytes under their nulls.
 template <executor E, device_range R, aggregator<element_of<R>> A, device_range Out>
 void scan(E& device, const R& values, const A& fold, scan_kind kind, Out&& out) {
-  auto* results = detail::output_pointer<detail::result_of<A>>("scan", "out", out, std::ssize(values));
+  auto* results =
+      detail::output_pointer<detail::result_of<A>>("scan", "out", out, std::ssize(values), values);
   detail::scan_column<element_of<R>>(device, detail::view_of(values), fold, {kind == scan_kind::exclusive},
                                      results, nullptr);
 }
@@ -35,7 +36,7 @@ template <executor E, device_range R, integer_range Offsets, aggregator<element_
   const detail::column_view rows = detail::view_of(values);
   const detail::integer_column bounds = detail::integers_of(offsets);
   detail::require_an_offset(operation, bounds.rows.size);
-  auto* results = detail::output_pointer<detail::result_of<A>>(operation, "out", out, rows.size);
+  auto* results = detail::output_pointer<detail::result_of<A>>(operation, "out", out, rows.size, values);
   data_errors errors(device, detail::bad_offset_thrower(operation, bounds.is_signed, rows.size, true));
   const buffer<u32> starts = detail::mark_segment_starts(device, bounds, rows.size, errors.slot());
   detail::scan_column<element_of<R>>(
@@ -52,7 +53,8 @@ template <executor E, device_range R, integer_range Offsets, aggregator<element_
   const detail::column_view rows = detail::view_of(values);
   const detail::segment_frame segments{detail::integers_of(offsets), rows.size, std::ssize(offsets) - 1, 0};
   detail::require_an_offset(operation, std::ssize(offsets));
-  auto* results = detail::output_pointer<detail::result_of<A>>(operation, "out", out, segments.size);
+  auto* results =
+      detail::output_pointer<detail::result_of<A>>(operation, "out", out, segments.size, values, offsets);
   data_errors errors(device,
                      detail::bad_offset_thrower(operation, segments.offsets.is_signed, rows.size, false));
   detail::launch_each(device, std::ssize(offsets),

@@ -9,7 +9,8 @@ namespace detail {
 
 template <bool IsUpper, executor E, class Sorted, class Queries, class Less, class Out>
 void search_records(E& device, const Sorted& sorted, const Queries& queries, const Less& less, Out& out) {
-  i64* places = output_pointer<i64>(IsUpper ? "upper_bound" : "lower_bound", "out", out, std::ssize(queries));
+  i64* places = output_pointer<i64>(IsUpper ? "upper_bound" : "lower_bound", "out", out, std::ssize(queries),
+                                    sorted, queries);
   search(device, search_job<element_of<Sorted>, bound_test<Less, IsUpper>>{
                      input_span(sorted), input_span(queries), {less}, places});
 }

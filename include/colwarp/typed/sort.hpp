@@ -39,7 +39,7 @@ void gather_records(E& device, span<const T> records, const buffer<i64>& numbers
 // The row that each sorted row comes from.
 template <executor E, device_range Keys, class Less, device_range Out>
 void argsort(E& device, const Keys& keys, const Less& less, Out&& out) {
-  i64* numbers = detail::output_pointer<i64>("argsort", "out", out, std::ssize(keys));
+  i64* numbers = detail::output_pointer<i64>("argsort", "out", out, std::ssize(keys), keys);
   const auto records = detail::input_span(keys);
   if constexpr (detail::sorts_by_radix<element_of<Keys>, Less>) {
     detail::sort_numbers<element_of<Keys>, Less, true>(
@@ -59,7 +59,7 @@ buffer<i64> argsort(E& device, const Keys& keys, const Less& less = {}) {
 template <executor E, device_range Keys, class Less, device_range Out>
 void sort(E& device, const Keys& keys, const Less& less, Out&& out) {
   using T = element_of<Keys>;
-  T* sorted = detail::output_pointer<T>("sort", "out", out, std::ssize(keys));
+  T* sorted = detail::output_pointer<T>("sort", "out", out, std::ssize(keys), keys);
   const auto records = detail::input_span(keys);
   if constexpr (detail::sorts_by_radix<T, Less>) {
     detail::sort_numbers<T, Less, false>(device, {detail::view_of(keys), false, sorted});
@@ -86,8 +86,9 @@ void sort_pairs(E& device, const Keys& keys, const Values& values, const Less& l
   const auto records = detail::input_span(keys);
   const auto payload = detail::input_span(values);
   detail::require_rows("sort_pairs", "values", payload.size, records.size);
-  T* sorted = detail::output_pointer<T>("sort_pairs", "out_keys", out_keys, records.size);
-  V* moved = detail::output_pointer<V>("sort_pairs", "out_values", out_values, records.size);
+  T* sorted =
+      detail::output_pointer<T>("sort_pairs", "out_keys", out_keys, records.size, keys, values, out_values);
+  V* moved = detail::output_pointer<V>("sort_pairs", "out_values", out_values, records.size, keys, values);
 
   constexpr bool by_radix = detail::sorts_by_radix<T, Less>;
   if constexpr (by_radix && sizeof(V) <= 8 && alignof(V) == sizeof(V)) {
