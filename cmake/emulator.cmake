@@ -4,4 +4,7 @@ if(COLWARP_EMULATOR STREQUAL "AUTO")
 else()
   find_package(Boost 1.69 CONFIG REQUIRED COMPONENTS context)
 endif()
-set(COLWARP_HAVE_EMULATOR ${Boost_FOUND})
+# Boost counts as found where there are only its headers.
+if(TARGET Boost::context)
+  set(COLWARP_HAVE_EMULATOR ON)
+endif()
