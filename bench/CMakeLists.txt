@@ -8,7 +8,8 @@ add_executable(colwarp_bench main.cpp trial.cpp device.cpp random.cu group_buffe
                              rolling.cu rows.cu search.cu ordered.cu group_by.cu windows.cu user_functions.cu)
 target_link_libraries(colwarp_bench PRIVATE colwarp::colwarp benchmark::benchmark CUDA::cudart_static)
 target_compile_options(colwarp_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
-set_target_properties(colwarp_bench PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../lib")
+set_target_properties(colwarp_bench PROPERTIES UNITY_BUILD OFF BUILD_WITH_INSTALL_RPATH ON
+                                               INSTALL_RPATH "$ORIGIN/../lib")
 
 # With Google Benchmark beside the library, bin/ and lib/ can be copied to any machine that has a GPU.
 get_target_property(benchmark_linkage benchmark::benchmark TYPE)

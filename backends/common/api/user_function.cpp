@@ -53,9 +53,9 @@ column rolling(const context& on, const table& columns, const window_function& f
   const window_frame rows = windows.frame(frame.min_periods);
   constexpr i64 longest_unrolled = 128;
   const i64 length = function.unroll && rows.is_fixed() ? rows.offsets(0).size() : 0;
-  const loaded_program& program = load_program(
-      "rolling", on,
-      program_text("rolling", function, types, length > 0 && length <= longest_unrolled ? length : 0));
+  const std::string text =
+      program_text("rolling", function, types, length > 0 && length <= longest_unrolled ? length : 0);
+  const loaded_program& program = load_program("rolling", on, text);
   const bool takes_views = function.signature == window_signature::views;
   std::vector<column_view> inputs;
   bool nullable = false;
