@@ -152,7 +152,7 @@ TEST_P(GroupBy, WrongArguments) {
 
 TEST_P(LargeGroupBy, AroundEachNumberOfCopiesAndTheEndOfTheCache) {
   for (const int64_t edge :
-       {int64_t{16}, int64_t{32}, int64_t{64}, int64_t{128}, int64_t{256}, cached_groups, int64_t{2048}}) {
+       {int64_t{4}, int64_t{8}, int64_t{16}, int64_t{32}, int64_t{64}, cached_groups, int64_t{2048}}) {
     for (const int64_t groups : {edge, edge + 1})
       ASSERT_TRUE(sums_and_picks_agree({sparse_keys(groups, 7000)})) << groups << " groups";
   }

@@ -131,9 +131,11 @@ struct aggregate_rows {
     const u64 stored = word ^ group_table::set_apart;
     const u32 hash = static_cast<u32>(word) * 0x9e3779b1U + static_cast<u32>(word >> 32) * 0x85ebca6bU;
     u32 entry = hash >> (32 - cache_cell_bits + pass.cache.copy_bits);
+    const u32 step =
+        hash >> 10 | 1;  // a warp waits for its longest probe, and steps that differ keep that short
     if (stored == 0) return -1;
     COLWARP_LOOP
-    for (int left = pass.cache.probes;; entry = (entry + 1) & (entries() - 1)) {
+    for (int left = pass.cache.probes;; entry = (entry + step) & (entries() - 1)) {
       const u64 held = block.load_cached(words + entry);
       if (held == stored) break;
       if (held == 0) {

@@ -13,6 +13,17 @@ staging::~staging() {
   device_->deallocate_mapped(flights_[0].memory);
 }
 
+bool staging::entry::take_in(const entry& next) {
+  const bool is_alike = !is_launched && target == next.target && retracting == next.retracting &&
+                        how.format.bytes != 0 && !rows.validity.is_present() &&
+                        !next.rows.validity.is_present();
+  if (!is_alike || rows.size >= 4 * piece_rows ||
+      rows.data<u8>() + rows.size * how.format.bytes != next.rows.values)
+    return false;
+  rows.size += next.rows.size;
+  return true;
+}
+
 void staging::add_from_host(const std::shared_ptr<tally>& target, const column_view& rows, bool retracting) {
   const reduction how = target->how();
   const bool is_read_by_host = device_->where().is_host();
@@ -42,8 +53,10 @@ void staging::add_from_host(const std::shared_ptr<tally>& target, const column_v
             ? put_bits(piece.bits())
             : bitmap{
                   put(static_cast<const u8*>(piece.values) + piece.offset * how.format.bytes, value_bytes)};
-    boarding.entries.push_back(
-        {target, how, {values.bytes, values.offset, piece.validity, piece.size}, retracting, false});
+    const entry added{
+        target, how, {values.bytes, values.offset, piece.validity, piece.size}, retracting, false};
+    if (!boarding.entries.empty() && boarding.entries.back().take_in(added)) continue;
+    boarding.entries.push_back(added);
     ++target->batches_in_flight;
   }
 }

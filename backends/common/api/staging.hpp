@@ -45,6 +45,9 @@ class staging {
     column_view rows;
     bool retracting;
     bool is_launched;
+
+    // Joins rows that follow its own in memory, if it can, since the host pays for each partial result.
+    bool take_in(const entry& next);
   };
 
   struct flight {

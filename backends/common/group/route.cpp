@@ -52,9 +52,9 @@ void group_route::grow() {
 
 cache_plan group_route::cache() const {
   if (groups_ > most_cached_groups) return {.probes = has_hot_keys_ ? 2 : 0};
-  // Probes stay short while a quarter of the entries are taken.
+  // A second probe costs more than lanes that share a cell, so copies leave most entries empty.
   const int spare_bits =
-      static_cast<int>(std::bit_width(static_cast<u64>(cache_cells / max<i64>(4 * groups_, 1)))) - 1;
+      static_cast<int>(std::bit_width(static_cast<u64>(cache_cells / max<i64>(16 * groups_, 1)))) - 1;
   return {clamp(spare_bits, 0, 5), 32};
 }
 
