@@ -12,6 +12,12 @@ struct sorted_values {
   i64 row_bytes = 0;
 };
 
+// Not in the template that uses it, where it crashes g++ 12.
+inline carry_columns carry_values(const void* from, void* to, i64 row_bytes) {
+  const carried_column values{column_view{from}, column_view{from}, row_bytes, false, to};
+  return {.columns = {values}};
+}
+
 template <bool Carries, executor E, class Key, class Less>
 void merge_sort(E& device, span<const Key> keys, const Less& less, Key* out,
                 const sorted_values& values = {}) {
@@ -21,7 +27,7 @@ void merge_sort(E& device, span<const Key> keys, const Less& less, Key* out,
     } else if (from == nullptr) {
       return carry_columns{.indices = static_cast<i64*>(to)};
     } else {
-      return carry_columns{.columns = {{column_view{from}, column_view{from}, values.row_bytes, false, to}}};
+      return carry_values(from, to, values.row_bytes);
     }
   };
   using first_kernel = sort_tiles<Key, Less, decltype(carry(nullptr, nullptr))>;

@@ -4,7 +4,6 @@ import datetime
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -65,7 +64,7 @@ def test_spellings_of_keys():
     for by in (
         [FRAME.city, late],
         {"a": FRAME.city.astype("category"), "b": late},
-        pl.DataFrame({"a": list(FRAME.city), "b": late}),
+        pa.table({"a": list(FRAME.city), "b": late}),
     ):
         assert_close(cw.rolling(FRAME.y, "max", "unbounded", by=by), expected)
 
