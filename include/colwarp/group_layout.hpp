@@ -8,8 +8,8 @@
 
 namespace colwarp {
 
-// The bytes of a table that a query engine aggregates into, laid out as HeavyDB does. A key starts as the signed
-// maximum of its width, a slot as its initial value, and padding as zero.
+// The bytes of a table that a query engine aggregates into, laid out as HeavyDB does. A key starts as the
+// signed maximum of its width, a slot as its initial value, and padding as zero.
 class COLWARP_API group_layout {
  public:
   enum class form { row_wise, keyless, columnar };
@@ -21,14 +21,16 @@ class COLWARP_API group_layout {
     std::int64_t initial;
   };
 
-  // Each entry is its keys (all 4 or all 8 bytes wide), padding to 8 bytes, and one word for each initial value.
+  // Each entry is its keys (all 4 or all 8 bytes wide), padding to 8 bytes, and one word for each initial
+  // value.
   static group_layout row_wise(std::int64_t entries, int key_count, int key_width,
                                const std::vector<std::int64_t>& initial_values);
   // `lanes` rows of words for each entry.
   static group_layout keyless(std::int64_t entries, std::int64_t lanes,
                               const std::vector<std::int64_t>& initial_values);
-  // Key columns (1, 2, 4 or 8 bytes wide), each padded to 8 bytes, and then slot columns (also 0 bytes wide), each
-  // starting at a multiple of 8 if `padded`. A slot column takes the next initial value, unless its width is 0.
+  // Key columns (1, 2, 4 or 8 bytes wide), each padded to 8 bytes, and then slot columns (also 0 bytes wide),
+  // each starting at a multiple of 8 if `padded`. A slot column takes the next initial value, unless its
+  // width is 0.
   static group_layout columnar(std::int64_t entries, const std::vector<int>& key_widths,
                                const std::vector<int>& slot_widths,
                                const std::vector<std::int64_t>& initial_values, bool padded = true);

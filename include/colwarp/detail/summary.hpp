@@ -5,7 +5,8 @@
 
 namespace colwarp::detail {
 
-// What an accumulator knows of its rows. An aggregate fills in its own group and leaves the others as they start.
+// What an accumulator knows of its rows. An aggregate fills in its own group and leaves the others as they
+// start.
 struct summary {
   // 2,098 bits span float64, and the rest hold the carries of 2^63 rows and the sign.
   static constexpr int total_words = 68;
