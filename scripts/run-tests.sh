@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
-# Runs the C++ tests, in $1 parallel jobs, and then the Python tests, even if the first fail.
+# Runs the C++ tests in $1 parallel jobs, and the Python tests beside them.
 set -uo pipefail
 
 status=0
+PYTHONPATH=build/python .venv/bin/pytest tests/layering tests/python >build/pytest.log 2>&1 &
+python_tests=$!
 ctest --preset test --parallel "$1" || status=1
 
 # CTest counts programs. Its log has the tests inside each, and the reasons for skips.
@@ -13,5 +15,6 @@ awk '
   { after_skip = /: Skipped$/ }
 ' build/Testing/Temporary/LastTest.log
 
-PYTHONPATH=build/python .venv/bin/pytest tests/layering tests/python || status=1
+wait "$python_tests" || status=1
+cat build/pytest.log
 exit "$status"

@@ -228,7 +228,8 @@ TEST_P(LongTimeWindows, BurstsOfEqualTimesAndLongSilences) {
   int64_t now = 0;
   int64_t row = 0;
   const column times = tabulated(type_id::int64, size, [&] {
-    const bool is_in_burst = ++row > 2 * rolling_edge - 9 && row < 3 * rolling_edge + 9;
+    ++row;
+    const bool is_in_burst = row > 2 * rolling_edge - 9 && row < 3 * rolling_edge + 9;
     return now += is_in_burst ? 0 : random.one_in(500) ? int64_t{1} << 40 : random.between(0, 3);
   });
   for (const int64_t span : {0, 300}) ASSERT_TRUE(finds_the_rows(size, over(times, {span})));

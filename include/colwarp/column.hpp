@@ -79,7 +79,7 @@ class COLWARP_API column {
 
   column slice(std::int64_t first, std::int64_t count) const;
   // The same bytes read as another type of the same row width.
-  column as(const data_type& type) const;
+  column as(const data_type& other) const;
   // The same bytes as a matrix whose rows are `columns` consecutive values. Needs packed values and no
   // bitmap.
   column as_matrix(std::int64_t columns) const;

@@ -70,7 +70,7 @@ class buffer {
   buffer(const buffer&) = delete;
   buffer& operator=(const buffer&) = delete;
   ~buffer() {
-    if (free_ != nullptr) free_(device_, values_.data, bytes_);
+    if (free_ != nullptr) free_(device_, static_cast<void*>(values_.data), bytes_);
   }
 
   T* data() const { return values_.data; }

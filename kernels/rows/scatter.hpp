@@ -33,7 +33,7 @@ struct claim_table {
   COLWARP_DEVICE void operator()(B block, i64 row) const {
     const i64 target = job.target_of(block, row);
     if (target < 0) return;
-    u64 slot = home(target);
+    i64 slot = static_cast<i64>(home(target));
     while (slots.size < job.out_size) {
       const u64 holder =
           block.atomic_compare_exchange(&slots[slot], u64{0}, static_cast<u64>(row + 1), scope::device);

@@ -23,7 +23,9 @@ const std::string& seed_of_run() {
 class seed_printer : public testing::Environment {
   void SetUp() override { print(); }
   void TearDown() override { print(); }
-  static void print() { std::cout << "Replay with COLWARP_TEST_SEED=" << seed_of_run() << std::endl; }
+  static void print() {
+    std::cout << "Replay with COLWARP_TEST_SEED=" << seed_of_run() << '\n' << std::flush;
+  }
 };
 
 [[maybe_unused]] const auto* const printer = testing::AddGlobalTestEnvironment(new seed_printer);

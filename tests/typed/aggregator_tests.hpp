@@ -67,7 +67,7 @@ class user_function_test : public typed_test {
   // Whether each row holds compute(first, end) of its window, or null if that has too few values.
   template <class T, class Preceding, class Compute>
   AssertionResult has_windows(const nullable_buffer<T>& actual, Preceding preceding_at, i64 following,
-                              i64 min_periods, Compute compute) {
+                              i64 min_periods, const Compute& compute) {
     const i64 size = std::ssize(values_);
     std::vector<i64> counts = {0};
     for (i64 row = 0; row < size; ++row) counts.push_back(counts.back() + (value_at(row) ? 1 : 0));

@@ -26,7 +26,7 @@ struct compiler_library {
       if (*file == '/' && std::filesystem::exists(file)) return std::filesystem::canonical(file);
       link_map* loaded = nullptr;
       void* library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
-      if (library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0)
+      if (library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0)
         return std::filesystem::canonical(loaded->l_name);
     }
     refuse();

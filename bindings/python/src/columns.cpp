@@ -1,4 +1,5 @@
 // Types, columns and contexts.
+#include <bit>
 #include <cstdint>
 #include <tuple>
 
@@ -11,7 +12,7 @@
 namespace colwarp::python {
 namespace {
 
-void* pointer_to(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
+void* pointer_to(std::uintptr_t address) { return std::bit_cast<void*>(address); }
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
 // `owner` keeps both buffers alive. A validity address of 0 means that no row is null.
