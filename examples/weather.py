@@ -56,6 +56,10 @@ def read_weather(path: Path, delimiter: str, decimal_point: str, skip_rows: int)
         "temp": converted(table, "temp", pa.float64()),
         "precip": converted(table, "precip", pa.float64()),
     }
+    for name in ("temp", "precip"):
+        cleaned[name] = pc.if_else(pc.is_nan(cleaned[name]), None, cleaned[name])
+    if cleaned["temp"].null_count == len(table):
+        raise ValueError("it has no temperatures")
     return pa.table(cleaned).sort_by([("origin", "ascending"), ("time_hour", "ascending")])
 
 

@@ -144,7 +144,7 @@ TEST_P(GroupBy, WrongArguments) {
   EXPECT_TRUE(refuses(error_kind::value, {"65 keys", "64"}, table(65, ints), {}));
   EXPECT_TRUE(refuses(error_kind::value, {"1025 aggregates"}, {ints},
                       std::vector<aggregation>(1025, {ints, agg::sum})));
-  EXPECT_TRUE(refuses(error_kind::value, {"values has 2 rows"}, {ints}, {{ints.slice(0, 2), agg::sum}}));
+  EXPECT_TRUE(refuses(error_kind::value, {"aggregate 0 has 2 rows"}, {ints}, {{ints.slice(0, 2), agg::sum}}));
   EXPECT_TRUE(refuses(error_kind::value, {"cov", "rolling"}, {ints}, {{ints, agg::cov, ints}}));
   EXPECT_TRUE(refuses(error_kind::type, {"keys[0]", "no order"}, {ints.as(data_type::opaque(4))}, {}));
   EXPECT_TRUE(sums_and_picks_agree({ints}));

@@ -64,7 +64,7 @@ TEST_P(WindowErrors, WrongAggregations) {
 }
 
 TEST(Durations, AreParsed) {
-  EXPECT_EQ(parse_duration("24h"), 24h);
+  EXPECT_EQ(parse_duration("24h"), parse_duration("1D"));
   EXPECT_EQ(parse_duration("1w2d3h4m5s6ms7us8ns"), 219h + 4min + 5s + 6ms + 7us + 8ns);
   EXPECT_EQ(parse_duration("-1h30min"), -90min);
   for (const char* wrong : {"", "-", "5", "h", "1.5h", "1mo", "1h 2m", "+1h"})

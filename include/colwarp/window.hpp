@@ -42,7 +42,8 @@ struct window {
   bool center = false;
 };
 
-// Whole numbers with the units w, d, h, m or min, s, ms, us and ns, such as "24h", "1h30m" or "-5s".
+// Whole numbers with the units w or W, d or D, h, m or min, s, ms, us and ns, such as "24h", "1h30m" or
+// "-5s".
 COLWARP_API std::chrono::nanoseconds parse_duration(std::string_view text);
 
 }  // namespace colwarp

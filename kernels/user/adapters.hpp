@@ -49,6 +49,9 @@ struct user_fold {
   using state = state_of<Source>;
   static_assert(__is_trivially_copyable(state), "the aggregator's state must be trivially copyable");
   static_assert(sizeof(state) <= 1024, "the aggregator's state must be at most 1 KiB");
+  static_assert(
+      !requires { Source{convertible<typename Parameters::type>{}..., convertible<int>{}}; },
+      "the aggregator needs a parameter for each of its data members");
   static constexpr bool commutes = detail::commutes<Source>;
   user_parameters given;
 

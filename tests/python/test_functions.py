@@ -57,5 +57,7 @@ def test_errors():
         cw.rolling([1.0], cw.WindowFunction("\nint x = missing;", "f"), 2)
     with pytest.raises(TypeError, match=r"parameters\[0\]"):
         cw.reduce([1], dataclasses.replace(DIGITS, parameters=["ten"]))
+    with pytest.raises(ValueError, match=r"(?s)columns are int64\b.*a parameter for each"):
+        cw.reduce([1], dataclasses.replace(DIGITS, parameters=[]))
     with pytest.raises(ValueError, match="signature"):
         cw.rolling([1], cw.WindowFunction("", "f", signature="numba"), 2)

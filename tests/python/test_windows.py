@@ -69,6 +69,12 @@ def test_spellings_of_keys():
         assert_close(cw.rolling(FRAME.y, "max", "unbounded", by=by), expected)
 
 
+def test_a_pandas_index_is_no_key():
+    keys = FRAME.set_index("time")[["city"]]
+    assert_close(cw.lag(FRAME.y, by=keys), FRAME.groupby("city").y.shift())
+    assert len(cw.group_by(keys, {})) == len(cw.distinct(keys)) == len(cw.group_ids(keys)[1]) == 3
+
+
 @pytest.mark.parametrize("width", [4, 5])
 def test_centred(width):
     assert_close(
@@ -128,6 +134,15 @@ def test_lead_and_lag():
         (lambda: cw.rolling_many({"a": ([1], "quantile", {"p": 1})}, 2), TypeError, "'p'"),
         (lambda: cw.rolling_many({"a": "sum"}, 2), TypeError, r"\(x, agg\)"),
         (lambda: cw.ewm_mean([1], alpha="half"), TypeError, "alpha"),
+        (lambda: cw.rolling([1], "sum", 2, on=np.zeros(1, "M8[h]")), TypeError, "unit that Arrow lacks"),
+        (lambda: cw.rolling([1], "sum", np.timedelta64(2), on=FRAME.time[:1]), ValueError, "no length"),
+        (lambda: cw.lag([datetime.date(2020, 1, 1), datetime.datetime(2020, 1, 1, 5)]), TypeError, "mixes"),
+        (
+            lambda: cw.rolling_many({"a": ([1], "sum"), "b": ([], "sum")}, 2),
+            ValueError,
+            "aggregate 1 has 0 rows",
+        ),
+        (lambda: cw.rolling(pa.array([1], pa.decimal128(5)), "sum", 2), TypeError, "decimal.*cast"),
     ],
 )
 def test_errors(call, error, words):

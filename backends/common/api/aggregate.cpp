@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "colwarp/error.hpp"
+#include "backends/common/api/column_access.hpp"
 
 namespace colwarp {
 namespace {
@@ -35,7 +35,8 @@ data_type result_type(agg aggregate, const data_type& input) {
   const bool picks = aggregate >= agg::min && aggregate <= agg::argmax;
   const bool adds_up = input.id() <= type_id::float64 || input.id() == type_id::duration;
   if (!input.is_ordered() || !(picks || adds_up)) {
-    detail::fail(error_kind::type, name, "values are ", input, ", which have no ", name);
+    detail::fail(error_kind::type, name, "values are ", input, ", which have no ", name,
+                 detail::advice_for(input));
   }
   if (aggregate == agg::argmin || aggregate == agg::argmax) return type_id::int64;
   if (picks || (aggregate == agg::sum && input.id() == type_id::duration)) return input;

@@ -21,6 +21,12 @@ inline data_type mergeable_result_type(std::string_view operation, agg aggregate
   return result_type(aggregate, input);
 }
 
+inline void require_equal_lengths(std::string_view operation, const std::vector<aggregation>& wanted,
+                                  i64 size) {
+  for (std::size_t i = 0; i < wanted.size(); ++i)
+    require_rows(operation, "aggregate " + std::to_string(i), wanted[i].values.size(), size);
+}
+
 inline void require_aggregate_count(std::string_view operation, std::size_t count) {
   constexpr std::size_t most = 1024;
   if (count > most)
@@ -33,7 +39,7 @@ inline void check_aggregation(call& work, const aggregation& wanted, i64 size) {
   const std::string_view operation = work.operation();
   const std::string_view name = name_of(wanted.aggregate);
   work.add_input({"values", wanted.values});
-  require_rows(operation, "values", wanted.values.size(), size);
+
   result_type(wanted.aggregate, wanted.values.type());
   if (takes_pairs(wanted.aggregate) != wanted.other.has_value()) {
     fail(error_kind::value, operation, name,

@@ -64,7 +64,8 @@ void call::require_type(std::string_view name, const column& values, const data_
 
 void call::require_ordered(std::string_view name, const column& values) const {
   if (!values.type().is_ordered())
-    fail(error_kind::type, operation_, name, " is ", values.type(), ", which has no order");
+    fail(error_kind::type, operation_, name, " is ", values.type(), ", which has no order",
+         advice_for(values.type()));
 }
 
 void call::require_integers(std::string_view name, const column& values) const {

@@ -44,6 +44,14 @@ struct column_access {
 
 inline bool is_boolean(const data_type& type) { return type.id() == type_id::boolean; }
 
+// The end of a message that refuses a type.
+inline const char* advice_for(const data_type& type) {
+  if (type.id() != type_id::opaque) return "";
+  return type.arrow_format().starts_with("d:")
+             ? "; it is a decimal, so cast it to a float or an integer"
+             : "; such rows are only moved, so cast it to a number or to text";
+}
+
 // For a type that is_ordered().
 number_format format_of(const data_type& type);
 scalar scalar_of(const data_type& type, u64 stored_bits);

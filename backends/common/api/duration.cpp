@@ -13,15 +13,17 @@ std::chrono::nanoseconds parse_duration(std::string_view text) {
     std::string_view name;
     nanoseconds length;
   };
-  constexpr std::array<unit, 9> units{{{"w", weeks{1}},
-                                       {"d", days{1}},
-                                       {"h", hours{1}},
-                                       {"m", minutes{1}},
-                                       {"min", minutes{1}},
-                                       {"s", seconds{1}},
-                                       {"ms", milliseconds{1}},
-                                       {"us", microseconds{1}},
-                                       {"ns", nanoseconds{1}}}};
+  constexpr std::array<unit, 11> units{{{"w", weeks{1}},
+                                        {"W", weeks{1}},
+                                        {"d", days{1}},
+                                        {"D", days{1}},
+                                        {"h", hours{1}},
+                                        {"m", minutes{1}},
+                                        {"min", minutes{1}},
+                                        {"s", seconds{1}},
+                                        {"ms", milliseconds{1}},
+                                        {"us", microseconds{1}},
+                                        {"ns", nanoseconds{1}}}};
   constexpr std::string_view digits = "0123456789";
   const auto refuse = [&](std::string_view cause) {
     detail::fail(error_kind::value, "parse_duration", "\"", text, "\" ", cause);

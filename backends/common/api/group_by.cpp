@@ -48,6 +48,7 @@ grouped_table group_by(const context& on, const table& keys, const std::vector<a
   call work(on, "group_by");
   check_group_keys(work, keys, options.order);
   require_aggregate_count("group_by", wanted.size());
+  require_equal_lengths("group_by", wanted, keys[0].size());
   for (const aggregation& each : wanted) {
     if (takes_pairs(each.aggregate))
       fail(error_kind::value, "group_by", "the aggregate is ", name_of(each.aggregate),

@@ -132,6 +132,7 @@ table rolling(const context& on, const std::vector<aggregation>& wanted, const w
   call work(on, "rolling");
   require_aggregate_count("rolling", wanted.size());
   if (wanted.empty()) fail(error_kind::value, "rolling", "there are no aggregates");
+  require_equal_lengths("rolling", wanted, wanted[0].values.size());
   for (const aggregation& each : wanted) check_window_aggregation(work, each, wanted[0].values.size());
   window_plan windows(work, frame, wanted[0].values.size());
   if (!work.is_reference()) windows.resolve();

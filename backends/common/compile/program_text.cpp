@@ -63,14 +63,17 @@ void require_name(std::string_view operation, std::string_view name) {
 }
 
 template <class Function>
-std::string assemble(std::string_view operation, const Function& function, const std::string& glue) {
+std::string assemble(std::string_view operation, const Function& function,
+                     const std::vector<data_type>& columns, const std::string& glue) {
   if (function.source.size() > most_source_bytes)
     fail(error_kind::value, operation, "source has ", function.source.size(), " bytes, but the limit is ",
          most_source_bytes);
   require_name(operation, function.name);
-  std::string text = "COLWARP_BEGIN_SOURCE\nnamespace colwarp_user::source {\n#line 1 \"<source>\"\n" +
-                     function.source + "\n\n#line 1 \"<call to " + function.name +
-                     ">\"\n}\nCOLWARP_END_SOURCE\nnamespace colwarp::detail {\n" + glue + "\n";
+  std::string text = "// the columns are";
+  for (const data_type& type : columns) text += " " + data_type(type.storage()).name();
+  text += "\nCOLWARP_BEGIN_SOURCE\nnamespace colwarp_user::source {\n#line 1 \"<source>\"\n" +
+          function.source + "\n\n#line 1 \"<call to " + function.name +
+          ">\"\n}\nCOLWARP_END_SOURCE\nnamespace colwarp::detail {\n" + glue + "\n";
   const std::vector<std::string>& names = entry_names();
   for (std::size_t i = 0; i + 1 < names.size(); ++i)
     text += "COLWARP_ENTRY(" + names[i] + ", program::kernel" + std::to_string(i) + ")\n";
@@ -97,7 +100,7 @@ std::string program_text(std::string_view operation, const window_function& func
     column_types += nth_type(i, cpp_type(operation, "columns[" + std::to_string(i) + "]", columns[i], true));
   const std::string adapter = takes_views ? "user_view_function" : "user_pointer_function";
   return assemble(
-      operation, function,
+      operation, function, columns,
       "struct user_call { static constexpr int unrolled_length = " + std::to_string(unrolled_length) +
           "; "
           "template <class... A> COLWARP_DEVICE auto operator()(A... arguments) "
@@ -109,7 +112,7 @@ std::string program_text(std::string_view operation, const window_function& func
 
 std::string program_text(std::string_view operation, const user_aggregator& aggregator,
                          const data_type& values, std::string_view program) {
-  return assemble(operation, aggregator,
+  return assemble(operation, aggregator, {values},
                   "using program = " + std::string(program) + "<" +
                       cpp_type(operation, "values", values, true) + ", user_fold<::colwarp_user::source::" +
                       aggregator.name + ", " + result_and_parameters(operation, aggregator) + ">>;");

@@ -9,7 +9,8 @@
 
 namespace colwarp::detail {
 
-// These check the function, and give the text that follows the kernel headers.
+// These check the function, and give the text that follows the kernel headers. Its first line is a comment
+// that names the columns' types.
 std::string program_text(std::string_view operation, const window_function& function,
                          const std::vector<data_type>& columns, i64 unrolled_length = 0);
 // `program` is one of the templates in kernels/user/programs.hpp.

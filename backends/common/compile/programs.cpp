@@ -76,7 +76,8 @@ std::string program_image(std::string_view operation, const compile_target& targ
   }
   compile_result result = chosen.tool.compile(source, chosen.options);
   if (!result.image)
-    fail(error_kind::value, operation, "the source does not compile for ", target.backend, ":\n", result.log);
+    fail(error_kind::value, operation, "the source does not compile for ", target.backend, ", where",
+         text.substr(2, text.find('\n') - 2), ":\n", result.log);
   ++compiled_count;
   cache_image(key, *result.image);
   return std::move(*result.image);

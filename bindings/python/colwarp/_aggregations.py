@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _native
 from ._call import Call, ColumnLike, choice, int64, text
-from ._table_call import opened
+from ._table_call import opened, without_index
 
 Interpolation: TypeAlias = Literal["linear", "lower", "higher", "nearest", "midpoint"]
 
@@ -56,9 +56,10 @@ def parse_aggregations(operation: str, wanted: Aggregations) -> dict[str, Aggreg
     parsed = {}
     for name, spec in wanted.items():
         label = f"aggregates[{text(operation, 'the name of an aggregate', name)!r}]"
-        if not (isinstance(spec, tuple | list) and len(spec) in (2, 3) and isinstance(spec[1], str)):
-            raise TypeError(f"{operation}: {label} must be (x, agg) or (x, agg, options)")
-        options = dict(*spec[2:])
+        options = spec[2] if isinstance(spec, tuple | list) and len(spec) == 3 else {}
+        if not (isinstance(spec, tuple | list) and len(spec) in (2, 3) and isinstance(options, Mapping)):
+            raise TypeError(f"{operation}: {label} must be (x, agg) or (x, agg, a dict of options)")
+        text(operation, f"agg of {label}", spec[1])
         if unknown := options.keys() - Aggregation._field_defaults:
             raise TypeError(
                 f"{operation}: {label} has the option {unknown.pop()!r}, "
@@ -76,7 +77,7 @@ def named_columns(operation: str, argument: str, value: Keys | None) -> dict[str
         raise TypeError(f"{operation}: {argument} is {value!r}, but takes the column itself, not its name")
     if isinstance(value, list | tuple) and value and all(map(is_column, value)):
         return {f"{argument}[{i}]": each for i, each in enumerate(value)}
-    value = opened(operation, argument, value)
+    value = opened(operation, argument, without_index(value))
     return (
         {f"{argument}[{name!r}]": each for name, each in value.items()}
         if isinstance(value, dict)

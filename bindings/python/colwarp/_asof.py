@@ -10,7 +10,7 @@ import pyarrow as pa
 from . import _native, _types
 from ._call import Call, ColumnLike, blame, choice, flag, int64, text
 from ._column import Column
-from ._durations import Duration, nanoseconds
+from ._durations import Duration, nanoseconds, require_known_unit
 from ._table_call import ColumnOrTable, Names, TableCall, names_in, opened_alike
 
 Tolerance: TypeAlias = "int | float | datetime.timedelta | np.timedelta64 | None"
@@ -59,6 +59,7 @@ def asof_join(
             "asof_join: on and by name columns of tables, but left and right are columns; "
             'pass dicts such as {"time": times, "station": stations}'
         )
+    require_known_unit("asof_join", "tolerance", tolerance, inputs["left"][on] if are_tables else left)
     limit = _distance(tolerance, left_times.type)
     left_by, right_by = [pair[0] for pair in groups], [pair[1] for pair in groups]
     return call.run(

@@ -60,6 +60,9 @@ def native_aggregator(call: Call, aggregator: Aggregator) -> _native.Aggregator:
 def _parts(
     call: Call, function: WindowFunction | Aggregator
 ) -> tuple[str, str, _native.DataType, list[_native.Column]]:
+    if not isinstance(function.parameters, Sequence):
+        raise TypeError(f"{call.operation}: parameters is {function.parameters!r}, but must be a list")
+
     def single_row(value: object) -> _native.Column:
         return _native.import_array(call.context, *pa.array([value]).__arrow_c_array__())
 

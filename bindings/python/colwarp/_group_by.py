@@ -8,7 +8,7 @@ from ._aggregations import Aggregation, Aggregations, parse_aggregations
 from ._call import Call, ColumnLike, choice, flag
 from ._column import Column
 from ._table import Table
-from ._table_call import ColumnOrTable, TableLike, opened, opened_table
+from ._table_call import ColumnOrTable, TableLike, opened, opened_table, without_index
 from ._text import Text
 
 GroupOrder: TypeAlias = Literal["first", "sorted", "any"]
@@ -34,7 +34,10 @@ def group_by(
     Null is one key, all NaNs are one key, and -0.0 joins 0.0. Groups come as they "first" appear, "sorted",
     or in "any" order, which is fastest. Float sums and means are exact unless `exact` is False.
     """
-    columns, wanted = opened_table("group_by", "keys", keys), parse_aggregations("group_by", aggregates)
+    columns, wanted = (
+        opened_table("group_by", "keys", without_index(keys)),
+        parse_aggregations("group_by", aggregates),
+    )
     require_different_names("group_by", list(columns), list(wanted))
     inputs = {name: x for each in wanted.values() if each.x is not None for name, x in each.inputs().items()}
     call = _KeyedCall("group_by", backend, columns, order, inputs)
@@ -55,7 +58,7 @@ def group_by(
 
 def distinct(x: ColumnOrTable, order: GroupOrder = "first", *, backend: str | None = None) -> ColumnOrTable:
     """Return each different value of a column, or row of a table, once.  They compare as keys do."""
-    call = _KeyedCall("distinct", backend, opened("distinct", "keys", x), order, {})
+    call = _KeyedCall("distinct", backend, opened("distinct", "keys", without_index(x)), order, {})
     return call.finish_like_keys(_native.distinct(call.context, call.keys, call.order))
 
 
@@ -63,7 +66,7 @@ def group_ids(
     keys: ColumnOrTable, order: GroupOrder = "first", *, backend: str | None = None
 ) -> tuple[Column, ColumnOrTable]:
     """Return `(ids, groups)`, where `groups` is `distinct(keys)` and row `i` is in `groups[ids[i]]`."""
-    call = _KeyedCall("group_ids", backend, opened("group_ids", "keys", keys), order, {})
+    call = _KeyedCall("group_ids", backend, opened("group_ids", "keys", without_index(keys)), order, {})
     ids, groups = _native.group_ids(call.context, call.keys, call.order)
     return call.finish(ids), call.finish_like_keys(groups)
 

@@ -43,6 +43,8 @@ class GroupedAccumulator:
         `(None, "row_count")` counts rows, and needs no column of values.
         """
         operation = "GroupedAccumulator"
+        if not (isinstance(keys, Mapping) and isinstance(aggregates, Mapping)):
+            raise TypeError(f"{operation}: keys and aggregates must be dicts, such as {{'city': 'string'}}")
         require_different_names(operation, list(keys), list(aggregates))
         if not keys and not aggregates:
             raise ValueError(f"{operation}: there are no keys and no aggregates")
@@ -251,7 +253,11 @@ def _look_up(context: _native.Context, codes: pa.Array, rows: _native.Column) ->
 def _arrow_type(spelling: object) -> pa.DataType:
     if isinstance(spelling, pa.DataType):
         return spelling
-    return pa.string() if spelling in (str, "string") else _types.to_arrow(_types.parse(spelling))
+    if spelling is str or spelling is bytes:
+        return pa.string() if spelling is str else pa.binary()
+    if isinstance(spelling, str) and spelling != "bfloat16":
+        return pa.type_for_alias(spelling)
+    return _types.to_arrow(_types.parse(spelling))
 
 
 def _spec(spec: tuple[Any, ...]) -> _native.AggregateSpec:

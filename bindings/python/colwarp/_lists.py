@@ -1,5 +1,6 @@
 """Python lists, which have no type until they are read."""
 
+import datetime
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ def infer(values: list[Any]) -> pa.Array:
         if len(lengths) > 1:
             raise ValueError(f"its rows have different lengths, such as {lengths[0]} and {lengths[1]}")
         return pa.array(values, pa.list_(array.type.value_type, lengths[0]))
+    if pa.types.is_temporal(array.type) and len(kinds := {_kind(v) for v in values if v is not None}) > 1:
+        raise TypeError(f"the list mixes {' and '.join(sorted(kinds))}")
     # pyarrow takes pandas' times for those of the standard library, which stop at microseconds.
     if pa.types.is_timestamp(array.type) and any(getattr(value, "nanosecond", 0) for value in values):
         return pa.array(values, pa.timestamp("ns", array.type.tz))
@@ -49,6 +52,13 @@ def convert(array: pa.Array, column_type: DataType) -> pa.Array:
         if before != after and (before == before or after == after):  # NaN stays NaN
             raise TypeError(f"{name} cannot hold {before} exactly; pass an array of that type")
     return converted
+
+
+def _kind(value: Any) -> str:
+    """Return a name that times share if pyarrow can put them in one array without changing any."""
+    if isinstance(value, datetime.datetime):
+        return "datetimes" if value.tzinfo is None else "datetimes with a zone"
+    return "timedeltas" if isinstance(value, datetime.timedelta) else f"{type(value).__name__} values"
 
 
 def _family(arrow_type: pa.DataType) -> str:

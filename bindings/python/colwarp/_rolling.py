@@ -19,7 +19,7 @@ from ._aggregations import (
 )
 from ._call import Call, ColumnLike, blame, choice, flag, int64
 from ._column import Column
-from ._durations import nanoseconds
+from ._durations import nanoseconds, require_known_unit
 from ._functions import Aggregator, WindowFunction, native_aggregator, native_function
 from ._table import Table
 
@@ -59,6 +59,8 @@ def rolling(
     whole width. A window with fewer than `min_periods` non-null values gives null.
     """
     window = _Window(preceding, following, min_periods, on, by, closed, center, nan_as_null)
+    if other is not None and isinstance(agg, WindowFunction | Aggregator):
+        raise TypeError("rolling: other is for cov and corr; a WindowFunction takes a list of columns as x")
     if isinstance(agg, WindowFunction):
         columns = named_columns("rolling", "x", x)
         call, frame = window.open("rolling", backend, columns, out)
@@ -116,6 +118,8 @@ class _Window(NamedTuple):
             raise TypeError(f"{operation}: on is {self.on!r}, but takes the column itself, not its name")
         bounds = {"preceding": self.preceding, "following": self.following}
         per_row = {name: bound for name, bound in bounds.items() if is_column(bound)}
+        for name, bound in bounds.items():
+            require_known_unit(operation, name, bound, self.on)
         keys = named_columns(operation, "by", self.by)
         times = {} if self.on is None else {"on": self.on}
         call = Call(operation, backend, {**inputs, **per_row, **times, **keys}, {"out": out})
@@ -149,4 +153,6 @@ def _fixed_bound(operation: str, name: str, bound: Bound) -> _native.Bound:
     if isinstance(bound, datetime.timedelta | np.timedelta64):
         length = blame(operation, name, nanoseconds, bound)
         return _native.Bound.nanoseconds(int64(operation, f"{name} in nanoseconds", length))
+    if not hasattr(bound, "__index__"):
+        raise TypeError(f"{operation}: {name} is {bound!r}, not an integer, a timedelta, text or a column")
     return _native.Bound(int64(operation, name, bound))

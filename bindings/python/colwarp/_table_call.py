@@ -28,6 +28,11 @@ def opened(operation: str, name: str, value: ColumnOrTable) -> Any:
     return blame(operation, name, _opened, value)
 
 
+def without_index(keys: ColumnOrTable) -> ColumnOrTable:
+    """Return a pandas frame without its index, for calls in which every column is a key."""
+    return keys.reset_index(drop=True) if hasattr(keys, "reset_index") and hasattr(keys, "columns") else keys
+
+
 def opened_alike(operation: str, inputs: Mapping[str, ColumnOrTable]) -> tuple[bool, dict[str, Any]]:
     """Return whether the inputs are tables, which all or none must be, and each as `opened` does."""
     values = {name: opened(operation, name, value) for name, value in inputs.items()}
