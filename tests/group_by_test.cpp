@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cfloat>
 
 #include "tests/support/group_test.hpp"

@@ -31,10 +31,10 @@ inline group_buffer_view view_group_buffer(const group_layout& layout) {
     }
     const int unused_bits = 64 - 8 * field.width;
     const i64 end = field.offset + field.width * (is_columnar ? layout.entries() : 1);
-    (i < key_count ? view.keys[i] : view.slots[i - key_count]) = {
-        field.offset, is_columnar ? field.width : layout.row_bytes(),
-        static_cast<i64>(static_cast<u64>(field.initial) << unused_bits) >> unused_bits, field.width,
-        static_cast<int>(next_offset - end)};
+    group_buffer_view::field& place = i < key_count ? view.keys[i] : view.slots[i - key_count];
+    place = {field.offset, is_columnar ? field.width : layout.row_bytes(),
+             static_cast<i64>(static_cast<u64>(field.initial) << unused_bits) >> unused_bits, field.width,
+             static_cast<int>(next_offset - end)};
     next_offset = field.offset;
   }
   return view;
