@@ -1,5 +1,6 @@
 """NumPy arrays and DLPack tensors as columns: one dimension, or two for a matrix."""
 
+import ctypes
 import sys
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -99,7 +100,8 @@ def from_dlpack(producer: Any, device: Device, context: _native.Context, writing
     element = _types.from_dlpack(tensor.code, tensor.bits, tensor.lanes)
     shape, size = tensor.shape, element.element_bytes
     _require_dimensions(shape)
-    strides = [stride * size for stride in tensor.strides or [*shape[1:], 1]]
+    # Bytes wrap as addresses do, since CuPy divides a negative stride as if it were unsigned.
+    strides = [ctypes.c_int64(stride * size).value for stride in tensor.strides or [*shape[1:], 1]]
     if writing:
         _require_writable(tensor.writable, shape, strides, size)
     elif not _has_packed_rows(shape, strides, size):
