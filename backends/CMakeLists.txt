@@ -11,10 +11,9 @@ endforeach()
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # A fused multiply-add rounds differently, and backends must agree.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off> $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
-add_compile_definitions(COLWARP_VERSION="${PROJECT_VERSION}")
 
 file(GLOB dispatch_sources CONFIGURE_DEPENDS common/dispatch/*.cpp)
-file(GLOB core_sources CONFIGURE_DEPENDS common/api/*.cpp common/compile/*.cpp common/group/*.cpp
+file(GLOB core_sources CONFIGURE_DEPENDS common/api/*.cpp common/compile/*.cpp common/group/*.cpp common/verify/*.cpp
      ${PROJECT_SOURCE_DIR}/host_reference/*.cpp)
 
 # Each compile of the kernels first spends seconds on the same headers, so there are only as many as cores.
@@ -33,10 +32,13 @@ foreach(unit IN LISTS dispatch_units)
   file(CONFIGURE OUTPUT kernels_${unit}.cpp CONTENT "${unit_text_${unit}}" @ONLY)
 endforeach()
 list(TRANSFORM dispatch_units REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/kernels_\\0.cpp")
-set_source_files_properties(${dispatch_units} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set(COLWARP_CPU_KERNEL_FLAGS "" CACHE STRING "More compiler flags for the cpu backend's kernels")
+set_source_files_properties(${dispatch_units} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                         COMPILE_FLAGS "${COLWARP_CPU_KERNEL_FLAGS}")
 
 function(colwarp_use_executor target folder executor)
-  target_compile_definitions(${target} PRIVATE COLWARP_EXECUTOR=colwarp::${executor}
+  target_compile_definitions(${target} PRIVATE COLWARP_VERSION="${PROJECT_VERSION}"
+                                               COLWARP_EXECUTOR=colwarp::${executor}
                                                COLWARP_EXECUTOR_HEADER="backends/${folder}/executor.hpp")
 endfunction()
 
@@ -63,13 +65,20 @@ target_link_libraries(colwarp PUBLIC colwarp::headers PRIVATE colwarp_core ${CMA
 # The pool's workers never end, so their code must stay loaded.
 target_link_options(colwarp PRIVATE LINKER:-z,nodelete)
 
-# Compiles every plan for one executor. The plug-ins' targets are listed in the core's COLWARP_PLUGINS property.
-function(colwarp_add_plugin name folder executor language)
-  add_library(colwarp_${name} MODULE ${dispatch_units})
-  set_source_files_properties(${dispatch_units} PROPERTIES LANGUAGE ${language} SKIP_UNITY_BUILD_INCLUSION ON)
-  colwarp_use_executor(colwarp_${name} ${folder} ${executor})
-  target_link_libraries(colwarp_${name} PRIVATE colwarp::headers ${ARGN})
-  target_link_options(colwarp_${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+# A module with every plan compiled for one executor.
+set_property(TARGET colwarp PROPERTY COLWARP_KERNEL_UNITS ${dispatch_units})
+function(colwarp_add_kernels target folder executor language)
+  get_property(units TARGET colwarp PROPERTY COLWARP_KERNEL_UNITS)
+  add_library(${target} MODULE ${units})
+  set_source_files_properties(${units} PROPERTIES LANGUAGE ${language} SKIP_UNITY_BUILD_INCLUSION ON)
+  colwarp_use_executor(${target} ${folder} ${executor})
+  target_link_libraries(${target} PRIVATE colwarp::headers ${ARGN})
+  target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+endfunction()
+
+# The plug-ins' targets are listed in the core's COLWARP_PLUGINS property.
+function(colwarp_add_plugin name)
+  colwarp_add_kernels(colwarp_${name} ${ARGN})
   set_property(TARGET colwarp APPEND PROPERTY COLWARP_PLUGINS colwarp_${name})
 endfunction()
 

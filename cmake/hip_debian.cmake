@@ -1,4 +1,35 @@
 # Finds HIP as Debian and Ubuntu package it, spread over the system folders, and sets CMAKE_HIP_COMPILER.
+
+# Its headers for NVIDIA cards wrap calls that CUDA 13 has dropped or changed. colwarp makes none of them, so
+# they need only parse.
+if(CMAKE_HIP_PLATFORM STREQUAL "nvidia")
+  set(dropped_calls
+      BindTexture BindTexture2D BindTextureToArray UnbindTexture GetTextureAlignmentOffset MemAdvise
+      MemPrefetchAsync LaunchCooperativeKernelMultiDevice StreamGetCaptureInfo_v2 StreamUpdateCaptureDependencies
+      GraphAddDependencies GraphRemoveDependencies GraphGetEdges GraphNodeGetDependencies GraphNodeGetDependentNodes)
+  set(dropped_properties clockRate memoryClockRate computeMode kernelExecTimeoutEnabled cooperativeMultiDeviceLaunch)
+  set(bridge "")
+  foreach(header cuda cuda_fp16 cuda_profiler_api cuda_runtime)
+    string(APPEND bridge "#include <${header}.h>\n")
+  endforeach()
+  string(APPEND bridge "#if CUDART_VERSION >= 13000\n"
+                       "struct textureReference;\n"
+                       "template <class, int, cudaTextureReadMode> struct texture;\n"
+                       "#undef cuCtxCreate\n"
+                       "#define cuCtxCreate(...) CUDA_ERROR_UNKNOWN\n"
+                       "#define cudaDevAttrCooperativeMultiDeviceLaunch cudaDevAttrMax\n")
+  foreach(call IN LISTS dropped_calls)
+    string(APPEND bridge "#define cuda${call}(...) cudaErrorUnknown\n")
+  endforeach()
+  # Each dropped property reads as one that is still there.
+  foreach(property IN LISTS dropped_properties)
+    string(APPEND bridge "#define ${property} computePreemptionSupported\n")
+  endforeach()
+  file(CONFIGURE OUTPUT hip_bridge.h CONTENT "${bridge}#endif\n" @ONLY)
+  target_compile_options(colwarp_hip_runtime INTERFACE "SHELL:-include ${PROJECT_BINARY_DIR}/hip_bridge.h")
+  return()
+endif()
+
 file(GLOB device_library_folders /usr/lib/*/amdgcn/bitcode /usr/lib/llvm-*/lib/clang/*/amdgcn/bitcode)
 find_path(COLWARP_HIP_DEVICE_LIBRARIES ocml.bc PATHS ${device_library_folders} NO_DEFAULT_PATH)
 find_library(COLWARP_HIP_RUNTIME amdhip64)

@@ -25,11 +25,12 @@ for job; do
       ;;
     python) need_packages python3-dev python3-venv ;;
     test) need_packages libgtest-dev libgmock-dev libboost-context-dev nlohmann-json3-dev ;;
+    kokkos) need_packages libtrilinos-kokkos-dev ;;
     bench) need_packages libbenchmark-dev ;;
     lint) need_packages clang-format-19 clang-tidy-19 shellcheck ;;
     hip) need_packages clang-19 clang-tools-19 lld-19 llvm-19 libamdhip64-dev rocm-device-libs ;;
     *)
-      echo "$0: '$job' is not one of build, python, test, bench, lint and hip" >&2
+      echo "$0: '$job' is not one of build, python, test, kokkos, bench, lint and hip" >&2
       exit 2
       ;;
   esac

@@ -9,7 +9,7 @@ add_library(colwarp_test_support STATIC
   support/ordered_test.cpp
   support/placement.cpp
   support/random_source.cpp
-  support/skip.cpp
+  support/backends.cpp
   support/window_test.cpp
   ${PROJECT_SOURCE_DIR}/host_reference/cells.cpp
   ${PROJECT_SOURCE_DIR}/host_reference/key_rows.cpp
@@ -27,10 +27,18 @@ if(NOT COLWARP_JSON_INCLUDE_DIR)
   list(FILTER sources EXCLUDE REGEX "/cases_test.cpp$")
 endif()
 
-add_executable(colwarp_tests ${sources})
-target_link_libraries(colwarp_tests PRIVATE colwarp_test_support)
+add_library(colwarp_suite OBJECT ${sources})
+target_link_libraries(colwarp_suite PRIVATE colwarp_test_support)
 if(COLWARP_JSON_INCLUDE_DIR)
-  target_include_directories(colwarp_tests SYSTEM PRIVATE ${COLWARP_JSON_INCLUDE_DIR})
+  target_include_directories(colwarp_suite SYSTEM PRIVATE ${COLWARP_JSON_INCLUDE_DIR})
+endif()
+add_executable(colwarp_tests)
+target_link_libraries(colwarp_tests PRIVATE colwarp_suite colwarp_test_support)
+
+if(COLWARP_HAVE_KOKKOS)
+  add_library(colwarp_kokkos_tests OBJECT kokkos/kokkos_test.cpp)
+  target_link_libraries(colwarp_kokkos_tests PRIVATE colwarp_test_support Kokkos::kokkos)
+  target_link_libraries(colwarp_tests PRIVATE colwarp_kokkos_tests)
 endif()
 
 # CTest gets one test for each backend, so that a GPU starts up once.
@@ -40,7 +48,7 @@ function(colwarp_add_test name)
                                           ENVIRONMENT COLWARP_CACHE_DIR=${PROJECT_BINARY_DIR}/compile_cache)
 endfunction()
 
-set(backends cuda hip cpu emulator32 emulator64 reference)
+set(backends cuda hip cpu kokkos emulator32 emulator64 reference)
 foreach(backend IN LISTS backends)
   colwarp_add_test(columns.${backend} colwarp_tests --gtest_filter=*/${backend})
 endforeach()
@@ -55,14 +63,16 @@ endfunction()
 
 colwarp_add_typed_test(cpu cpu.cpp)
 if(COLWARP_HAVE_EMULATOR)
-  colwarp_add_typed_test(emulator32 emulator32.cpp Boost::context)
-  colwarp_add_typed_test(emulator64 emulator64.cpp Boost::context)
+  colwarp_add_typed_test(emulator32 emulator32.cpp colwarp::emulator)
+  colwarp_add_typed_test(emulator64 emulator64.cpp colwarp::emulator)
+  add_subdirectory(emulator)
 endif()
 # These two take minutes to compile, so they are left out where they could only skip.
 option(COLWARP_ALL_TYPED_TESTS "Build the typed tests for GPUs that this machine lacks" OFF)
 if(COLWARP_HAVE_CUDA AND (COLWARP_ALL_TYPED_TESTS OR EXISTS /dev/nvidiactl OR EXISTS /dev/dxg))
   colwarp_add_typed_test(cuda cuda.cu)
 endif()
-if(COLWARP_HAVE_HIP AND (COLWARP_ALL_TYPED_TESTS OR EXISTS /dev/kfd))
-  colwarp_add_typed_test(hip hip.hip)
+if(COLWARP_HAVE_HIP AND (COLWARP_ALL_TYPED_TESTS OR EXISTS /dev/kfd OR COLWARP_HIP_LANGUAGE STREQUAL "CUDA"))
+  set_source_files_properties(typed/hip.hip PROPERTIES LANGUAGE ${COLWARP_HIP_LANGUAGE})
+  colwarp_add_typed_test(hip hip.hip colwarp_hip_runtime)
 endif()

@@ -75,8 +75,8 @@ TEST_P(Context, DescribesItself) {
 }
 
 TEST_P(Context, AMissingDeviceIsRefused) {
-  EXPECT_TRUE(
-      fails(error_kind::value, "", {"device", "99"}, [&] { context::open(GetParam(), {.device = 99}); }));
+  EXPECT_TRUE(fails(error_kind::value, "", {"device", GetParam() == "kokkos" ? "space" : "99"},
+                    [&] { open_context(GetParam(), {.device = 99}); }));
 }
 
 TEST_P(Context, UploadKeepsEveryRow) {
@@ -100,7 +100,7 @@ TEST_P(Context, ResultsOutliveItAndTheirInputs) {
     return test::place(brief, random, keys, placement::packed);
   };
   const auto [merged, sum] = [&] {
-    const context brief = context::open(GetParam());
+    const context brief = open_context(GetParam());
     return std::pair{merge(brief, inputs(brief), inputs(brief)), reduce(brief, inputs(brief), agg::sum)};
   }();
   EXPECT_TRUE(same(merged, merge(oracle, keys, keys)));
@@ -109,7 +109,7 @@ TEST_P(Context, ResultsOutliveItAndTheirInputs) {
 
 TEST_P(Context, TakesTheResultsOfAnother) {
   const column values = make({type_id::int32, 50'000, spread::uniform, nulls::sparse});
-  const column windows = rolling(context::open(GetParam()), values, agg::sum, {100});
+  const column windows = rolling(open_context(GetParam()), values, agg::sum, {100});
   EXPECT_TRUE(same(reduce(on, windows, agg::sum).get(),
                    reduce(oracle, rolling(oracle, values, agg::sum, {100}), agg::sum).get()));
 }

@@ -195,7 +195,7 @@ TEST_P(UserFunctions, TheCudfSignatureWorksAndRefusesNulls) {
 TEST_P(UserFunctions, ACompileErrorNamesTheUsersLine) {
   const window_function wrong{"template <class W>\ndouble f(W w) {\n  return undeclared_name;\n}", "f",
                               type_id::float64};
-  const std::string line = GetParam() == "cuda" ? "<source>(3)" : "<source>:3";
+  const std::string line = on.where().kind == device_kind::cuda ? "<source>(3)" : "<source>:3";
   EXPECT_TRUE(fails(error_kind::value, "rolling", {line, "undeclared_name"},
                     [&] { rolling(on, any_ints(3), wrong, {2}); }));
 }

@@ -6,6 +6,7 @@
 #include "backends/common/memory_meter.hpp"
 #include "backends/common/requests.hpp"
 #include "colwarp/context.hpp"
+#include "colwarp/detail/host_space.hpp"
 
 namespace colwarp::detail {
 
@@ -61,5 +62,6 @@ struct plugin {
 };
 
 const plugin& cpu_plugin();
+std::shared_ptr<backend> open_cpu_backend(std::shared_ptr<host_space> space);
 
 }  // namespace colwarp::detail

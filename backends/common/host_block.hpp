@@ -6,7 +6,7 @@
 
 namespace colwarp::detail {
 
-// The threads of one block share an operating-system thread, so only device-wide atomics need to be atomic.
+// A block of one thread needs only its device-wide atomics to be atomic.
 template <class Block, int Threads, int Items, int WarpWidth>
 struct host_block : block_defaults<Block, Threads, Items, WarpWidth> {
   int count_ones(u64 bits) const { return __builtin_popcountl(bits); }
@@ -63,7 +63,7 @@ struct host_block : block_defaults<Block, Threads, Items, WarpWidth> {
  private:
   template <class T, class Change>
   T update(T* at, scope seen_by, Change change) const {
-    if (seen_by == scope::block) {
+    if (Threads == 1 && seen_by == scope::block) {
       const T old = *at;
       *at = change(old);
       return old;

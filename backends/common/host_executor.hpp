@@ -30,14 +30,14 @@ class host_executor {
     usage_.add(-bytes);
   }
 
-  void* allocate_mapped(i64 bytes) {
+  static void* allocate_mapped(i64 bytes) {
     void* memory = nullptr;
     if (posix_memalign(&memory, 256, max<i64>(bytes, 1)) != 0) {
       fail(error_kind::memory, "allocate", "the host has no room for ", bytes, " bytes");
     }
     return memory;
   }
-  void deallocate_mapped(void* memory) { std::free(memory); }
+  static void deallocate_mapped(void* memory) { std::free(memory); }
 
   void copy(void* to, const void* from, i64 bytes) {
     if (bytes != 0) std::memcpy(to, from, bytes);

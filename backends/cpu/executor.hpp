@@ -5,27 +5,60 @@
 #include "backends/common/host_executor.hpp"
 #include "backends/cpu/block.hpp"
 #include "backends/cpu/thread_pool.hpp"
+#include "colwarp/detail/host_space.hpp"
+
+namespace colwarp::detail {
+
+// The process's own pool and heap.
+class process_space final : public host_space {
+ public:
+  void run(i64 count, const std::function<void(i64)>& block) override {
+    thread_pool::get().run(count, block);
+  }
+  int threads() const override { return thread_pool::get().threads(); }
+  void* allocate(i64 bytes) override { return host_executor::allocate_mapped(bytes); }
+  void deallocate(void* memory) override { host_executor::deallocate_mapped(memory); }
+  std::string name() const override { return std::to_string(threads()) + " host threads"; }
+};
+
+}  // namespace colwarp::detail
 
 namespace colwarp::cpu {
 
 class executor : public detail::host_executor {
  public:
+  executor() : executor(std::make_shared<detail::process_space>()) {}
+  explicit executor(std::shared_ptr<detail::host_space> space) : space_(std::move(space)) {}
+
   template <class Kernel>
   void launch(const Kernel& kernel, i64 blocks) {
     launch_entry(reinterpret_cast<void*>(&detail::cpu_entry<Kernel>), &kernel, 1, blocks);
   }
 
   void launch_entry(void* entry, const void* kernel, int /*threads*/, i64 blocks) {
-    detail::thread_pool::get().run(
-        blocks, [&](i64 index) { reinterpret_cast<detail::cpu_entry_point>(entry)(kernel, index, blocks); });
+    space_->run(blocks,
+                [&](i64 index) { reinterpret_cast<detail::cpu_entry_point>(entry)(kernel, index, blocks); });
   }
 
   template <class Kernel>
   i64 resident_blocks() const {
-    return 4 * i64{detail::thread_pool::get().threads()};
+    return 4 * i64{space_->threads()};
   }
 
-  std::string name() const { return std::to_string(detail::thread_pool::get().threads()) + " host threads"; }
+  void* allocate(i64 bytes) {
+    void* memory = space_->allocate(bytes);
+    usage().add(bytes);
+    return memory;
+  }
+  void deallocate(void* memory, i64 bytes) {
+    space_->deallocate(memory);
+    usage().add(-bytes);
+  }
+
+  std::string name() const { return space_->name(); }
+
+ private:
+  std::shared_ptr<detail::host_space> space_;
 };
 
 }  // namespace colwarp::cpu

@@ -1,25 +1,17 @@
 #pragma once
 
-#include "backends/common/gpu_block.hpp"
+#include "backends/common/nvidia_block.hpp"
 
 namespace colwarp::detail {
 
 template <int Threads, int Items>
-struct cuda_block : gpu_block<cuda_block<Threads, Items>, Threads, Items, 32> {
-  using lane_mask = u32;
-  static constexpr lane_mask all_lanes = ~lane_mask{0};
-
-  __device__ void sync_warp() const { __syncwarp(); }
-  __device__ lane_mask ballot(bool vote) const { return __ballot_sync(all_lanes, vote); }
-  __device__ u32 shuffle_word(u32 word, int from_lane) const {
-    return __shfl_sync(all_lanes, word, from_lane);
-  }
+struct cuda_block : nvidia_block<cuda_block<Threads, Items>, Threads, Items> {
   // The compiler would spend twice the instructions on the default, and match.any is slower still.
-  __device__ lane_mask match(u32 value, int bits) const {
-    lane_mask peers = all_lanes;
+  __device__ u32 match(u32 value, int bits) const {
+    u32 peers = cuda_block::all_lanes;
     COLWARP_UNROLL
     for (int bit = 0; bit < bits; ++bit) {
-      lane_mask alike = 0;
+      u32 alike = 0;
       asm volatile(
           "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
           "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
@@ -28,24 +20,6 @@ struct cuda_block : gpu_block<cuda_block<Threads, Items>, Threads, Items, 32> {
       peers &= alike;
     }
     return peers;
-  }
-  __device__ void pause() const { __nanosleep(64); }
-
-  template <class T>
-  __device__ void store_release(T* at, T value) const {
-    __nv_atomic_store_n(at, value, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);
-  }
-  template <class T>
-  __device__ T load_acquire(T* at) const {
-    return __nv_atomic_load_n(at, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_DEVICE);
-  }
-  template <class T>
-  __device__ void store_relaxed(T* at, T value) const {
-    __nv_atomic_store_n(at, value, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
-  }
-  template <class T>
-  __device__ T load_relaxed(T* at) const {
-    return __nv_atomic_load_n(at, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
   }
 
   template <class T>

@@ -4,13 +4,17 @@
 
 #define COLWARP_GPU(Name) hip##Name
 #include "backends/common/stream_executor.hpp"
-#include "backends/hip/block.hpp"
+#ifdef __HIP_PLATFORM_NVIDIA__
+#include "backends/hip/nvidia_platform.hpp"
+#else
+#include "backends/hip/amd_platform.hpp"
+#endif
 
 namespace colwarp::detail {
 
-struct hip_runtime {
+struct hip_runtime : hip_platform {
   static constexpr const char* name = "hip";
-  static constexpr device_kind kind = device_kind::rocm;
+
   static constexpr auto multiprocessor_count = hipDeviceAttributeMultiprocessorCount;
   using properties = hipDeviceProp_t;
 
@@ -27,7 +31,7 @@ struct hip_runtime {
   }
 
   using program = hipModule_t;
-  static std::string architecture(const properties& device) { return device.gcnArchName; }
+
   static hipError_t load(program* loaded, const void* image) { return hipModuleLoadData(loaded, image); }
   static hipError_t find(void** found, program loaded, const char* kernel) {
     return hipModuleGetFunction(reinterpret_cast<hipFunction_t*>(found), loaded, kernel);

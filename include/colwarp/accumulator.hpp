@@ -49,6 +49,7 @@ class COLWARP_API accumulator {
 
   context context_;
   std::shared_ptr<detail::tally> tally_;
+  std::unique_ptr<accumulator> twin_;  // on `reference`, in verify mode
 };
 
 }  // namespace colwarp

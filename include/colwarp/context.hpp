@@ -22,6 +22,8 @@ struct context_options {
   // A cudaStream_t or hipStream_t that outlives the context and its results. By default the context makes its
   // own.
   std::optional<void*> stream = {};
+  // Repeats each call on `reference`, and throws if the results differ. By default COLWARP_VERIFY says.
+  std::optional<bool> verify = {};
 };
 
 struct backend_status {
@@ -49,6 +51,7 @@ class COLWARP_API context {
   location where() const;
   // The cudaStream_t or hipStream_t that calls are ordered on; null on the host.
   void* stream() const;
+  bool verifies() const { return verifies_; }
 
   // A writable column with unspecified content, to pass as `out`.
   column allocate(const data_type& type, std::int64_t size, bool nullable = false) const;
@@ -64,9 +67,11 @@ class COLWARP_API context {
 
  private:
   friend struct detail::context_access;
-  explicit context(std::shared_ptr<detail::context_state> state) : state_(std::move(state)) {}
+  context(std::shared_ptr<detail::context_state> state, bool verifies)
+      : state_(std::move(state)), verifies_(verifies) {}
 
   std::shared_ptr<detail::context_state> state_;
+  bool verifies_;
 };
 
 // Where an operation writes its result, if not to new memory. It has the result's type and length, and shares

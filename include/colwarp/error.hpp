@@ -17,6 +17,7 @@ enum class error_kind {
   overflow,  // a total or a size that does not fit
   memory,    // an allocation that failed
   backend,   // a backend that is missing, or a failure of its runtime
+  mismatch,  // in verify mode, a result that differs from the reference's
 };
 
 // Every failure. The message starts with the operation and names the argument and its value.

@@ -32,9 +32,9 @@ struct grouped_accumulator_options {
 class COLWARP_API grouped_accumulator {
  public:
   // Without key types, the caller numbers the groups.
-  grouped_accumulator(context on, std::vector<data_type> key_types, std::vector<aggregate_spec> aggregates,
-                      grouped_accumulator_options options = {});
-  static grouped_accumulator from_state(context on, std::span<const std::byte> state);
+  grouped_accumulator(const context& on, std::vector<data_type> key_types,
+                      std::vector<aggregate_spec> aggregates, grouped_accumulator_options options = {});
+  static grouped_accumulator from_state(const context& on, std::span<const std::byte> state);
 
   grouped_accumulator(grouped_accumulator&&) noexcept;
   grouped_accumulator& operator=(grouped_accumulator&&) noexcept;
@@ -68,6 +68,7 @@ class COLWARP_API grouped_accumulator {
  private:
   context context_;
   std::unique_ptr<detail::grouped_tally> tally_;
+  std::unique_ptr<grouped_accumulator> twin_;  // on `reference`, in verify mode
 };
 
 }  // namespace colwarp

@@ -16,10 +16,7 @@ template <sweep Sweep, block B, class A>
 COLWARP_DEVICE void scan_equal_segments(B block, const state_of<A>* in, state_of<A>* out, int length,
                                         int unwanted, const A& fold, per_warp<B, state_of<A>>& totals) {
   using state = state_of<A>;
-  if ((block.warp() + 1) * B::warp_width * B::items <= unwanted) {
-    if (block.lane() == 0) totals[block.warp()] = fold.identity();
-    return block.sync();
-  }
+  const bool is_wanted = (block.warp() + 1) * B::warp_width * B::items > unwanted;
   constexpr bool backward = Sweep == sweep::backward;
   constexpr int step = backward ? -1 : 1;
   const auto extend = [&](const state& run, const state& next) {
@@ -32,30 +29,34 @@ COLWARP_DEVICE void scan_equal_segments(B block, const state_of<A>* in, state_of
 
   uninitialized<state, B::items> mine;
   state run = fold.identity();
-  int restart = first_restart;
-  COLWARP_UNROLL
-  for (int i = 0; i < B::items; ++i) {
-    if (i == restart) {
-      run = fold.identity();
-      restart += length;
+  state carry = run;
+  if (is_wanted) {
+    int restart = first_restart;
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) {
+      if (i == restart) {
+        run = fold.identity();
+        restart += length;
+      }
+      if (!backward) mine[i] = run;
+      run = extend(run, in[first + i * step]);
+      if (backward) mine[i] = run;
     }
-    if (!backward) mine[i] = run;
-    run = extend(run, in[first + i * step]);
-    if (backward) mine[i] = run;
-  }
 
-  // Segments are all one length, so a thread knows how far back its own goes without exchanging flags.
-  const int reach = first_restart < B::items ? 0 : inherited;
-  COLWARP_UNROLL
-  for (int distance = 1; distance < B::warp_width; distance *= 2) {
-    if (distance * B::items >= length) break;
-    const state earlier = block.shuffle(run, block.lane() - distance);
-    if (block.lane() >= distance && reach > (distance - 1) * B::items) run = extend(earlier, run);
+    // Segments are all one length, so a thread knows how far back its own goes without exchanging flags.
+    const int reach = first_restart < B::items ? 0 : inherited;
+    COLWARP_UNROLL
+    for (int distance = 1; distance < B::warp_width; distance *= 2) {
+      if (distance * B::items >= length) break;
+      const state earlier = block.shuffle(run, block.lane() - distance);
+      if (block.lane() >= distance && reach > (distance - 1) * B::items) run = extend(earlier, run);
+    }
+    carry = block.shuffle(run, block.lane() - 1);
+    if (block.lane() == 0) carry = fold.identity();
   }
   if (block.lane() == B::warp_width - 1) totals[block.warp()] = run;
-  state carry = block.shuffle(run, block.lane() - 1);
-  if (block.lane() == 0) carry = fold.identity();
   block.sync();
+  if (!is_wanted) return;
   int missing = inherited - block.lane() * B::items;
   for (int warp = block.warp() - 1; warp >= 0 && missing > 0; --warp) {
     carry = extend(totals[warp], carry);

@@ -159,13 +159,15 @@ struct merge_tiles {
     for (int i = 0; i < B::items; ++i) {
       const bool takes_right = b < tile.size && (a >= tile.left_size || less(right_key, left_key));
       const int place = takes_right ? b : a;
-      mine[i] = takes_right ? right_key : left_key;
+
       if constexpr (carries) storage.places[block.thread() * B::items + i] = static_cast<u16>(place);
       const Key next = keys[place + 1];
       if (takes_right) {
+        mine[i] = right_key;
         right_key = next;
         ++b;
       } else {
+        mine[i] = left_key;
         left_key = next;
         ++a;
       }

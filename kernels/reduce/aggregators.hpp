@@ -36,8 +36,10 @@ struct pick {
     const u64 bits = stored_bits(value);
     return {compares_values ? order.rank(bits) : 0, prefers_later ? ~row : row, bits};
   }
-  COLWARP_DEVICE candidate combine(const candidate& a, const candidate& b) const {
-    return b.rank < a.rank || (b.rank == a.rank && b.turn < a.turn) ? b : a;
+  COLWARP_DEVICE candidate combine(candidate a, candidate b) const {
+    // Member by member, since a choice between two references keeps both out of registers.
+    const bool wins = b.rank < a.rank || (b.rank == a.rank && b.turn < a.turn);
+    return {wins ? b.rank : a.rank, wins ? b.turn : a.turn, wins ? b.bits : a.bits};
   }
   COLWARP_DEVICE i64 row_of(const candidate& chosen) const {
     return prefers_later ? ~chosen.turn : chosen.turn;

@@ -88,7 +88,8 @@ struct scan_tiles {
     const auto in_tile = scan_block(block, own, chain.fold, storage.totals);
     if (block.warp() == 0) {
       const state before = chain.look_back(block, tile, in_tile.total);
-      if (block.lane() == 0) storage.carry = before;
+      // By members, since a copy of the padding would go through private memory.
+      if (block.lane() == 0) storage.carry = {before.value, before.count_and_restarted};
     }
     block.sync();
 

@@ -23,12 +23,14 @@ TYPED = "include/colwarp/typed/*"
 
 # The first pattern that matches a file says what it may include from the project. {own} is its own folder.
 MAY_INCLUDE = {
-    TYPED: [PUBLIC, TYPED, "kernels/*", "backends/*/executor.hpp"],
+    TYPED: [PUBLIC, TYPED, "kernels/*", "backends/*/executor.hpp", "backends/kokkos/*"],
+    "include/colwarp/kokkos.hpp": [PUBLIC, "backends/kokkos/*"],
     PUBLIC: [PUBLIC],
     "kernels/device/*": ["kernels/device/*"],
     "kernels/collective/*": ["kernels/device/*", "kernels/collective/*"],
     "kernels/*": ["kernels/*"],
     "backends/common/api/*": [PUBLIC, TYPED, "kernels/*", "backends/common/*", "host_reference/*"],
+    "backends/common/verify/*": [PUBLIC, "backends/common/*", "host_reference/*"],
     "backends/*": [PUBLIC, TYPED, "kernels/*", "backends/common/*", "{own}/*"],
     "host_reference/*": [PUBLIC, "host_reference/*"],
     "bindings/*": [PUBLIC, "{own}/*"],

@@ -4,7 +4,7 @@ namespace colwarp::test {
 
 void backend_test::SetUp() {
   skip_unless_usable(GetParam());
-  if (!IsSkipped() && !HasFatalFailure()) on = context::open(GetParam());
+  if (!IsSkipped() && !HasFatalFailure()) on = open_context(GetParam());
 }
 
 column backend_test::place(const column& rows) {

@@ -5,10 +5,10 @@
 
 #include <string>
 
+#include "tests/support/backends.hpp"
 #include "tests/support/columns.hpp"
 #include "tests/support/matchers.hpp"
 #include "tests/support/placement.hpp"
-#include "tests/support/skip.hpp"
 
 namespace colwarp::test {
 
@@ -41,8 +41,8 @@ inline std::string backend_name(const testing::TestParamInfo<std::string>& info)
   INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(__VA_ARGS__), ::colwarp::test::backend_name)
 
 #define COLWARP_TEST_ON_KERNELS(suite) \
-  COLWARP_TEST_ON(suite, "cuda", "hip", "cpu", "emulator32", "emulator64")
+  COLWARP_TEST_ON(suite, "cuda", "hip", "cpu", "kokkos", "emulator32", "emulator64")
 
 // On `reference` itself the suite checks that placement and `out` make no difference.
 #define COLWARP_TEST_ON_EVERY_BACKEND(suite) \
-  COLWARP_TEST_ON(suite, "cuda", "hip", "cpu", "emulator32", "emulator64", "reference")
+  COLWARP_TEST_ON(suite, "cuda", "hip", "cpu", "kokkos", "emulator32", "emulator64", "reference")

@@ -21,7 +21,10 @@ const std::string& seed_of_run() {
 
 // Prints the seed last, where the list of failures is.
 class seed_printer : public testing::Environment {
-  void SetUp() override { print(); }
+  void SetUp() override {
+    setenv("COLWARP_EMULATOR_SEED", std::to_string(std::hash<std::string>{}(seed_of_run())).c_str(), 0);
+    print();
+  }
   void TearDown() override { print(); }
   static void print() {
     std::cout << "Replay with COLWARP_TEST_SEED=" << seed_of_run() << '\n' << std::flush;

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "colwarp/typed/operations.hpp"
+#include "tests/support/backends.hpp"
 #include "tests/support/edges.hpp"
 #include "tests/support/matchers.hpp"
-#include "tests/support/skip.hpp"
 
 namespace colwarp::test {
 

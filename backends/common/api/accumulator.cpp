@@ -3,6 +3,7 @@
 
 #include "backends/common/api/aggregate_checks.hpp"
 #include "backends/common/api/state_format.hpp"
+#include "backends/common/verify/judges.hpp"
 #include "colwarp/reduce.hpp"
 #include "host_reference/reference.hpp"
 
@@ -41,6 +42,7 @@ void queue_batch(call& work, staging& queue, const std::shared_ptr<tally>& targe
 }  // namespace
 
 pending_scalar reduce(const context& on, const column& values, agg aggregate, aggregate_options options) {
+  COLWARP_VERIFY_WITH(judge_reduce, reduce, on, values, aggregate, options);
   call work(on, "reduce", {{"values", values}});
   const auto total = start_tally("reduce", aggregate, values.type(), options);
   if (work.is_reference()) {
@@ -54,12 +56,15 @@ pending_scalar reduce(const context& on, const column& values, agg aggregate, ag
 }
 
 accumulator::accumulator(context on, agg aggregate, data_type input, aggregate_options options)
-    : context_(std::move(on)), tally_(start_tally("accumulator", aggregate, std::move(input), options)) {}
+    : context_(std::move(on)), tally_(start_tally("accumulator", aggregate, std::move(input), options)) {
+  if (context_.verifies()) twin_ = std::make_unique<accumulator>(oracle(), aggregate, input_type(), options);
+}
 
 accumulator accumulator::from_state(context on, std::span<const std::byte> state) {
   const tally stored = decode_state(state);
   accumulator loaded(std::move(on), stored.aggregate, stored.input, stored.options);
   loaded.tally_->total = stored.total;
+  if (loaded.twin_) loaded.twin_->tally_->total = stored.total;
   return loaded;
 }
 
@@ -72,6 +77,7 @@ void accumulator::add(std::string_view operation, const column& batch, bool retr
                                             retracting);
   }
   queue_batch(work, staging_of(context_), tally_, batch, retracting);
+  if (twin_) twin_->add(operation, batch.to_host(), retracting);
 }
 
 void accumulator::update(const column& batch) { add("update", batch, false); }
@@ -98,9 +104,17 @@ void accumulator::merge(const accumulator& other) {
          options().nan_as_null);
   }
   staging_of(context_).add_summary(*tally_, staging_of(other.context_).settled(*other.tally_).total, false);
+  if (twin_) twin_->merge(other.twin_ ? *other.twin_ : other);
 }
 
-scalar accumulator::result() const { return result_of_tally(staging_of(context_).settled(*tally_)); }
+scalar accumulator::result() const {
+  const scalar total = result_of_tally(staging_of(context_).settled(*tally_));
+  if (twin_) {
+    const table expected = repeated("result", [&] { return settled(twin_->result()); });
+    judge_total({"result", context_.backend(), settled(total), expected}, aggregate());
+  }
+  return total;
+}
 
 std::vector<std::byte> accumulator::state() const {
   return encode_state(staging_of(context_).settled(*tally_));

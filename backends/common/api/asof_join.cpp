@@ -1,6 +1,7 @@
 #include "colwarp/asof_join.hpp"
 
 #include "backends/common/api/keys.hpp"
+#include "backends/common/verify/verify.hpp"
 
 namespace colwarp {
 
@@ -42,6 +43,7 @@ key_columns check_side(call& work, std::string_view name, const table& groups, c
 
 column asof_join(const context& on, const column& left, const column& right, const asof_options& options,
                  const output& out) {
+  COLWARP_VERIFY(asof_join, on, left, right, options, out);
   call work(on, asof_name, {{"left", left}, {"right", right}});
   if (!left.type().is_ordered() || is_boolean(left.type())) {
     fail(error_kind::type, asof_name, "left is ", left.type(), ", not a number or a time");

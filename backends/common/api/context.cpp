@@ -25,13 +25,34 @@ void context_state::release_unused() {
     unused.push_back(std::move(kept_.front()));
 }
 
+namespace {
+
+bool is_verifying(const context_options& options) {
+  if (options.verify) return *options.verify;
+  const char* given = std::getenv("COLWARP_VERIFY");
+  const std::string_view text = given == nullptr || *given == '\0' ? "0" : given;
+  if (text != "0" && text != "1")
+    fail(error_kind::value, "open", "COLWARP_VERIFY is \"", text, "\", not 0 or 1");
+  return text == "1";
+}
+
+}  // namespace
+
+context open_in(std::string_view backend, std::shared_ptr<host_space> space, const context_options& options) {
+  return context_access::make(
+      std::make_shared<context_state>(std::string(backend), open_cpu_backend(std::move(space))),
+      is_verifying(options));
+}
+
 }  // namespace detail
 
 context context::open(std::string_view backend, const context_options& options) {
   const char* chosen = std::getenv("COLWARP_BACKEND");
   if (backend.empty()) backend = chosen != nullptr && *chosen != '\0' ? chosen : detail::best_backend();
-  return context(
-      std::make_shared<detail::context_state>(std::string(backend), detail::open_backend(backend, options)));
+  const bool verifies = backend != "reference" && detail::is_verifying(options);
+  return {
+      std::make_shared<detail::context_state>(std::string(backend), detail::open_backend(backend, options)),
+      verifies};
 }
 
 const std::string& context::backend() const { return state_->name; }

@@ -36,6 +36,10 @@ class context_state {
 
 struct context_access {
   static context_state& state(const context& of) { return *of.state_; }
+  static context make(std::shared_ptr<context_state> state, bool verifies) {
+    return {std::move(state), verifies};
+  }
+  static context unverified(const context& of) { return {of.state_, false}; }
 };
 
 }  // namespace colwarp::detail

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "backends/common/api/window_plan.hpp"
+#include "backends/common/verify/judges.hpp"
 
 namespace colwarp {
 
@@ -32,6 +33,7 @@ double alpha_of(const ewm_options& options) {
 }  // namespace
 
 column ewm_mean(const context& on, const column& values, const ewm_options& options, const output& out) {
+  COLWARP_VERIFY_WITH(judge_ewm, ewm_mean, on, values, options, out);
   call work(on, "ewm_mean", {{"values", values}});
   const i64 size = values.size();
   const data_type type = result_type(agg::mean, values.type());

@@ -1,6 +1,7 @@
 #include "colwarp/filter.hpp"
 
 #include "backends/common/api/call.hpp"
+#include "backends/common/verify/verify.hpp"
 #include "host_reference/reference.hpp"
 
 namespace colwarp {
@@ -45,6 +46,7 @@ column keep(call& work, const column& values, const kept_rows& kept, const outpu
 }  // namespace
 
 column filter(const context& on, const column& values, const column& mask, const output& out) {
+  COLWARP_VERIFY(filter, on, values, mask, out);
   call work(on, filter_name, {{"values", values}, {"mask", mask}});
   check_mask(mask, values.size());
   work.check_output("out", out, values.type(), out ? out->size() : 0);
@@ -57,6 +59,7 @@ column filter(const context& on, const column& values, const column& mask, const
 }
 
 table filter(const context& on, const table& rows, const column& mask) {
+  COLWARP_VERIFY(filter, on, rows, mask);
   call work(on, filter_name, {{"mask", mask}});
   work.add_table("rows", rows);
   check_mask(mask, rows[0].size());

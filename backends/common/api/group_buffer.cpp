@@ -1,12 +1,14 @@
 #include "colwarp/group_buffer.hpp"
 
 #include "backends/common/api/call.hpp"
+#include "backends/common/verify/verify.hpp"
 #include "colwarp/typed/group_buffer.hpp"
 #include "host_reference/reference.hpp"
 
 namespace colwarp {
 
 column init_group_buffer(const context& on, const group_layout& layout, const output& out) {
+  COLWARP_VERIFY(init_group_buffer, on, layout, out);
   detail::call work(on, "init_group_buffer");
   output target;
   if (out) {

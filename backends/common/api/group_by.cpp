@@ -2,6 +2,7 @@
 
 #include "backends/common/api/aggregate_checks.hpp"
 #include "backends/common/group/grouping.hpp"
+#include "backends/common/verify/judges.hpp"
 
 namespace colwarp {
 
@@ -45,6 +46,7 @@ column group_quantile(call& work, const aggregation& wanted, const column& ids, 
 
 grouped_table group_by(const context& on, const table& keys, const std::vector<aggregation>& wanted,
                        group_options options) {
+  COLWARP_VERIFY_WITH(judge_group_by, group_by, on, keys, wanted, options);
   call work(on, "group_by");
   check_group_keys(work, keys, options.order);
   require_aggregate_count("group_by", wanted.size());
@@ -86,6 +88,7 @@ grouped_table group_by(const context& on, const table& keys, const std::vector<a
 }
 
 table distinct(const context& on, const table& keys, group_order order) {
+  COLWARP_VERIFY_WITH(judge_distinct, distinct, on, keys, order);
   call work(on, "distinct");
   check_group_keys(work, keys, order);
   return work.is_reference() ? finish_all(work, reference::group_ids(keys, order).keys)
@@ -93,6 +96,7 @@ table distinct(const context& on, const table& keys, group_order order) {
 }
 
 numbered_groups group_ids(const context& on, const table& keys, group_order order) {
+  COLWARP_VERIFY_WITH(judge_group_ids, group_ids, on, keys, order);
   call work(on, "group_ids");
   check_group_keys(work, keys, order);
   if (work.is_reference()) {

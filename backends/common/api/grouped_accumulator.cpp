@@ -4,6 +4,7 @@
 #include "backends/common/api/aggregate_checks.hpp"
 #include "backends/common/group/grouping.hpp"
 #include "backends/common/group/tally.hpp"
+#include "backends/common/verify/judges.hpp"
 
 namespace colwarp {
 
@@ -136,10 +137,10 @@ void merge_tally(const context& on, grouped_tally& ours, const grouped_tally& ot
 
 }  // namespace
 
-grouped_accumulator::grouped_accumulator(context on, std::vector<data_type> key_types,
+grouped_accumulator::grouped_accumulator(const context& on, std::vector<data_type> key_types,
                                          std::vector<aggregate_spec> aggregates,
                                          grouped_accumulator_options options)
-    : context_(std::move(on)) {
+    : context_(context_access::unverified(on)) {
   call work(context_, "grouped_accumulator");
   table no_keys;
   for (const data_type& type : key_types) no_keys.push_back(column::zeros(type, 0));
@@ -151,6 +152,7 @@ grouped_accumulator::grouped_accumulator(context on, std::vector<data_type> key_
     require_not_negative(work.operation(), "ddof", spec.ddof);
     partials.emplace_back(work.device(), spec, partial_kind_of(spec, true), lasting_window({}, {}), 0);
   }
+  if (on.verifies()) twin_ = std::make_unique<grouped_accumulator>(oracle(), key_types, aggregates, options);
   key_store keys(work.device(), key_types);
   tally_ = std::make_unique<grouped_tally>(grouped_tally{std::move(key_types), std::move(aggregates),
                                                          options.nan_as_null, 0, 0, std::move(keys),
@@ -161,12 +163,13 @@ grouped_accumulator::grouped_accumulator(grouped_accumulator&&) noexcept = defau
 grouped_accumulator& grouped_accumulator::operator=(grouped_accumulator&&) noexcept = default;
 grouped_accumulator::~grouped_accumulator() = default;
 
-grouped_accumulator grouped_accumulator::from_state(context on, std::span<const std::byte> state) {
+grouped_accumulator grouped_accumulator::from_state(const context& on, std::span<const std::byte> state) {
   const stored_groups stored = decode_groups(state);
-  grouped_accumulator loaded(std::move(on), stored.key_types, stored.aggregates, {stored.nan_as_null});
+  grouped_accumulator loaded(on, stored.key_types, stored.aggregates, {stored.nan_as_null});
   call work(loaded.context_, "from_state");
   absorb_groups(loaded.context_, work, *loaded.tally_, stored.keys, uploaded_partials(work, stored),
                 stored.groups, stored.rows);
+  if (loaded.twin_) *loaded.twin_ = from_state(oracle(), state);
   return loaded;
 }
 
@@ -180,6 +183,7 @@ void grouped_accumulator::update(const table& keys, const table& values) {
   work.throw_any_error();
   const grouping batch(work, keys, tasks_for(work, *tally_, values, {}), group_order::first);
   absorb_groups(context_, work, *tally_, batch.keys(), batch.partials(), 0, rows);
+  if (twin_) twin_->update(settled(keys), settled(values));
 }
 
 void grouped_accumulator::update_by_id(const column& ids, std::int64_t groups, const table& values,
@@ -201,14 +205,17 @@ void grouped_accumulator::update_by_id(const column& ids, std::int64_t groups, c
   check_ids(work, placed, groups);
   const grouping batch(work, {placed}, tasks_for(work, *tally_, values, kept), group_order::any);
   absorb_groups(context_, work, *tally_, batch.keys(), batch.partials(), groups, ids.size());
+  if (twin_) twin_->update_by_id(ids.to_host(), groups, settled(values), filter ? filter->to_host() : filter);
 }
 
 void grouped_accumulator::merge(const grouped_accumulator& other) {
   merge_tally(context_, *tally_, *other.tally_, nullptr);
+  if (twin_) twin_->merge(other.twin_ ? *other.twin_ : other);
 }
 
 void grouped_accumulator::merge(const grouped_accumulator& other, const table& keys) {
   merge_tally(context_, *tally_, *other.tally_, &keys);
+  if (twin_) twin_->merge(other.twin_ ? *other.twin_ : other, settled(keys));
 }
 
 table grouped_accumulator::keys() const {
@@ -223,6 +230,11 @@ grouped_table grouped_accumulator::result() const {
   grouped_table result{keys(), {}};
   for (const group_partials& each : tally_->partials)
     result.aggregates.push_back(each.finish(work, tally_->groups, true));
+  if (twin_) {
+    const table actual = settled(result);
+    const table expected = repeated("result", [&] { return settled(twin_->result()); });
+    judge_accumulated_groups({"result", context_.backend(), actual, expected}, aggregates());
+  }
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include "colwarp/merge.hpp"
 
 #include "backends/common/api/call.hpp"
+#include "backends/common/verify/verify.hpp"
 #include "host_reference/reference.hpp"
 
 namespace colwarp {
@@ -36,6 +37,7 @@ column start_keys(call& work, merge_request& job, const data_type& type, const o
 }  // namespace
 
 column merge(const context& on, const column& left, const column& right, ordering order, const output& out) {
+  COLWARP_VERIFY(merge, on, left, right, order, out);
   call work(on, "merge", {{"left", left}, {"right", right}});
   work.check_output("out", out, left.type(), check_keys(work, left, right));
   if (work.is_reference()) return work.finish(reference::merge(left, right, order), out);
@@ -48,6 +50,7 @@ column merge(const context& on, const column& left, const column& right, orderin
 
 column merge_indices(const context& on, const column& left, const column& right, ordering order,
                      const output& out) {
+  COLWARP_VERIFY(merge_indices, on, left, right, order, out);
   call work(on, "merge_indices", {{"left", left}, {"right", right}});
   const i64 size = check_keys(work, left, right);
   work.check_output("out", out, type_id::int64, size);
@@ -63,6 +66,7 @@ column merge_indices(const context& on, const column& left, const column& right,
 keyed_columns merge_pairs(const context& on, const column& left, const column& left_values,
                           const column& right, const column& right_values, ordering order,
                           const output& out_keys, const output& out_values) {
+  COLWARP_VERIFY(merge_pairs, on, left, left_values, right, right_values, order, out_keys, out_values);
   constexpr std::string_view operation = "merge_pairs";
   call work(on, operation,
             {{"left", left}, {"left_values", left_values}, {"right", right}, {"right_values", right_values}});

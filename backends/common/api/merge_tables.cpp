@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "backends/common/api/keys.hpp"
+#include "backends/common/verify/verify.hpp"
 #include "colwarp/merge.hpp"
 
 namespace colwarp {
@@ -64,6 +65,7 @@ column merged_row_numbers(call& work, const std::vector<key_columns>& keys, cons
 }  // namespace
 
 table merge(const context& on, const std::vector<table>& tables, const sort_keys& keys) {
+  COLWARP_VERIFY(merge, on, tables, keys);
   call work(on, "merge");
   const column numbers = merged_row_numbers(work, check_tables(work, tables, keys));
   table merged;
@@ -74,6 +76,7 @@ table merge(const context& on, const std::vector<table>& tables, const sort_keys
 
 column merge_indices(const context& on, const std::vector<table>& tables, const sort_keys& keys,
                      const output& out) {
+  COLWARP_VERIFY(merge_indices, on, tables, keys, out);
   call work(on, "merge_indices");
   return merged_row_numbers(work, check_tables(work, tables, keys), out);
 }

@@ -65,6 +65,9 @@ backend_status status_of(std::string_view name) {
 std::shared_ptr<backend> open_backend(std::string_view name, const context_options& options) {
   const auto* wanted = std::ranges::find(known, name, &known_backend::name);
   if (wanted != known.end()) return load_plugin(*wanted).open(options);
+  if (name == "kokkos")
+    fail(error_kind::value, "open",
+         "a kokkos context needs an execution space; call colwarp::kokkos::open in C++");
   std::string names;
   for (const known_backend& each : known) (names += names.empty() ? "" : ", ") += each.name;
   fail(error_kind::value, "open", "backend is \"", name, "\", not one of ", names);

@@ -2,6 +2,7 @@
 
 #include "backends/common/api/aggregate_checks.hpp"
 #include "backends/common/api/window_plan.hpp"
+#include "backends/common/verify/judges.hpp"
 
 namespace colwarp {
 
@@ -118,6 +119,7 @@ column rolling(const context& on, const column& values, agg aggregate, const win
 }
 
 column rolling(const context& on, const aggregation& wanted, const window& frame, const output& out) {
+  COLWARP_VERIFY_WITH(judge_rolling, rolling, on, wanted, frame, out);
   call work(on, "rolling");
   const i64 size = wanted.values.size();
   check_window_aggregation(work, wanted, size);
@@ -129,6 +131,7 @@ column rolling(const context& on, const aggregation& wanted, const window& frame
 }
 
 table rolling(const context& on, const std::vector<aggregation>& wanted, const window& frame) {
+  COLWARP_VERIFY_WITH(judge_rolling, rolling, on, wanted, frame);
   call work(on, "rolling");
   require_aggregate_count("rolling", wanted.size());
   if (wanted.empty()) fail(error_kind::value, "rolling", "there are no aggregates");
@@ -145,10 +148,12 @@ table rolling(const context& on, const std::vector<aggregation>& wanted, const w
 }
 
 column lag(const context& on, const column& values, std::int64_t rows, const table& by, const output& out) {
+  COLWARP_VERIFY(lag, on, values, rows, by, out);
   return shift_rows(on, "lag", values, clamp(rows, -values.size(), values.size()), by, out);
 }
 
 column lead(const context& on, const column& values, std::int64_t rows, const table& by, const output& out) {
+  COLWARP_VERIFY(lead, on, values, rows, by, out);
   return shift_rows(on, "lead", values, -clamp(rows, -values.size(), values.size()), by, out);
 }
 

@@ -1,6 +1,7 @@
 #include "colwarp/rows.hpp"
 
 #include "backends/common/api/call.hpp"
+#include "backends/common/verify/verify.hpp"
 #include "host_reference/reference.hpp"
 
 namespace colwarp {
@@ -59,6 +60,7 @@ void copy_overlapping(call& work, const column& from, const column& to) {
 
 column gather(const context& on, const column& source, const column& indices, out_of_range policy,
               const output& out) {
+  COLWARP_VERIFY(gather, on, source, indices, policy, out);
   call work(on, "gather", {{"source", source}, {"indices", indices}});
   work.require_integers("indices", indices);
   work.check_output("out", out, source.type(), indices.size());
@@ -69,6 +71,7 @@ column gather(const context& on, const column& source, const column& indices, ou
 }
 
 table gather(const context& on, const table& source, const column& indices, out_of_range policy) {
+  COLWARP_VERIFY(gather, on, source, indices, policy);
   call work(on, "gather", {{"indices", indices}});
   work.add_table("source", source);
   work.require_integers("indices", indices);
@@ -84,6 +87,7 @@ table gather(const context& on, const table& source, const column& indices, out_
 
 column scatter(const context& on, const column& source, const column& indices, const column& destination,
                out_of_range policy) {
+  COLWARP_VERIFY(scatter, on, source, indices, destination, policy);
   call work(on, "scatter", {{"source", source}, {"indices", indices}});
   work.require_integers("indices", indices);
   require_rows("scatter", "indices", indices.size(), source.size());
@@ -110,12 +114,14 @@ column scatter(const context& on, const column& source, const column& indices, c
 }
 
 column copy(const context& on, const column& source, const output& out) {
+  COLWARP_VERIFY(copy, on, source, out);
   call work(on, "copy", {{"source", source}});
   work.check_output("out", out, source.type(), source.size());
   return copy_all(work, source, out);
 }
 
 column select_row(const context& on, const column& source, std::int64_t row, const output& out) {
+  COLWARP_VERIFY(select_row, on, source, row, out);
   call work(on, "select_row", {{"source", source}});
   if (row < 0 || row >= source.size()) {
     fail(error_kind::index, "select_row", "row is ", row, ", which is out of range for ", source.size(),
@@ -141,6 +147,7 @@ column select_row(const context& on, const column& source, std::int64_t row, con
 
 column copy_rows(const context& on, const column& source, const column& destination,
                  std::int64_t source_start, std::int64_t destination_start, std::int64_t count) {
+  COLWARP_VERIFY(copy_rows, on, source, destination, source_start, destination_start, count);
   call work(on, "copy_rows", {{"source", source}});
   work.require_type("destination", destination, source.type());
   work.require_writable("destination", destination);

@@ -1,6 +1,7 @@
 #include "colwarp/search.hpp"
 
 #include "backends/common/api/keys.hpp"
+#include "backends/common/verify/verify.hpp"
 
 namespace colwarp {
 
@@ -59,21 +60,25 @@ void detail::find_bounds(call& work, const key_columns& sorted, const key_column
 
 column lower_bound(const context& on, const column& sorted, const column& queries, ordering order,
                    const output& out) {
+  COLWARP_VERIFY(lower_bound, on, sorted, queries, order, out);
   return search_column(on, false, sorted, queries, order, out);
 }
 
 column upper_bound(const context& on, const column& sorted, const column& queries, ordering order,
                    const output& out) {
+  COLWARP_VERIFY(upper_bound, on, sorted, queries, order, out);
   return search_column(on, true, sorted, queries, order, out);
 }
 
 column lower_bound(const context& on, const table& sorted, const table& queries, const sort_keys& keys,
                    const output& out) {
+  COLWARP_VERIFY(lower_bound, on, sorted, queries, keys, out);
   return search_rows(on, false, sorted, queries, keys, out);
 }
 
 column upper_bound(const context& on, const table& sorted, const table& queries, const sort_keys& keys,
                    const output& out) {
+  COLWARP_VERIFY(upper_bound, on, sorted, queries, keys, out);
   return search_rows(on, true, sorted, queries, keys, out);
 }
 

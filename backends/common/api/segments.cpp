@@ -1,6 +1,7 @@
 // Scans and reductions, which both go by segment.
 #include "backends/common/api/aggregate_checks.hpp"
 #include "backends/common/api/scan_job.hpp"
+#include "backends/common/verify/judges.hpp"
 #include "colwarp/reduce.hpp"
 #include "host_reference/reference.hpp"
 
@@ -55,6 +56,7 @@ column scan_job::finish(call& work, const data_type& type, const output& out) co
 
 column scan(const context& on, const column& values, agg aggregate, const scan_options& options,
             const output& out) {
+  COLWARP_VERIFY_WITH(judge_scan, scan, on, values, aggregate, options, out);
   call work(on, "scan", {{"values", values}});
   const data_type type = running_result_type("scan", aggregate, values.type());
   check_scan(work, values, options, type, out);
@@ -68,6 +70,7 @@ column scan(const context& on, const column& values, agg aggregate, const scan_o
 
 column reduce_segments(const context& on, const column& values, const column& offsets, agg aggregate,
                        aggregate_options options, const output& out) {
+  COLWARP_VERIFY_WITH(judge_segments, reduce_segments, on, values, offsets, aggregate, options, out);
   constexpr std::string_view operation = "reduce_segments";
   call work(on, operation, {{"values", values}});
   const data_type type = mergeable_result_type(operation, aggregate, values.type());

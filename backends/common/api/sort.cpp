@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "backends/common/api/keys.hpp"
+#include "backends/common/verify/verify.hpp"
 
 namespace colwarp {
 
@@ -54,6 +55,13 @@ bool can_carry(const column& values) {
          (values.type().is_ordered() || address_of(first_row(values)) % bytes == 0);
 }
 
+void verify_sorted(const table& rows, const sort_keys& keys) {
+  repeated("check_sorted", [&] {
+    check_sorted(oracle(), settled(rows), keys);
+    return table{};
+  });
+}
+
 void check_keys_sorted(call& work, const key_columns& keys) {
   if (work.is_reference()) {
     work.throw_any_error();
@@ -89,6 +97,7 @@ void detail::sort_row_numbers(call& work, const key_columns& keys, row_numbers o
 }
 
 column sort(const context& on, const column& values, ordering order, const output& out) {
+  COLWARP_VERIFY(sort, on, values, order, out);
   call work(on, "sort", {{"values", values}});
   work.require_ordered("values", values);
   work.check_output("out", out, values.type(), values.size());
@@ -96,18 +105,21 @@ column sort(const context& on, const column& values, ordering order, const outpu
 }
 
 table sort(const context& on, const table& rows, const sort_keys& keys) {
+  COLWARP_VERIFY(sort, on, rows, keys);
   call work(on, "sort");
   work.add_table("rows", rows);
   return work.reorder(rows, narrow_argsort(work, select_keys(work, "rows", rows, keys)));
 }
 
 column argsort(const context& on, const column& values, ordering order, const output& out) {
+  COLWARP_VERIFY(argsort, on, values, order, out);
   call work(on, "argsort", {{"values", values}});
   work.require_ordered("values", values);
   return argsort_keys(work, {{values}, {order}}, out);
 }
 
 column argsort(const context& on, const table& rows, const sort_keys& keys, const output& out) {
+  COLWARP_VERIFY(argsort, on, rows, keys, out);
   call work(on, "argsort");
   work.add_table("rows", rows);
   return argsort_keys(work, select_keys(work, "rows", rows, keys), out);
@@ -115,6 +127,7 @@ column argsort(const context& on, const table& rows, const sort_keys& keys, cons
 
 keyed_columns sort_pairs(const context& on, const column& keys, const column& values, ordering order,
                          const output& out_keys, const output& out_values) {
+  COLWARP_VERIFY(sort_pairs, on, keys, values, order, out_keys, out_values);
   call work(on, "sort_pairs", {{"keys", keys}, {"values", values}});
   work.require_ordered("keys", keys);
   require_rows("sort_pairs", "values", values.size(), keys.size());
@@ -144,12 +157,14 @@ void check_sorted(const context& on, const column& values, ordering order) {
   call work(on, "check_sorted", {{"values", values}});
   work.require_ordered("values", values);
   check_keys_sorted(work, {{values}, {order}});
+  if (on.verifies()) verify_sorted({values}, {{0, order}});
 }
 
 void check_sorted(const context& on, const table& rows, const sort_keys& keys) {
   call work(on, "check_sorted");
   work.add_table("rows", rows);
   check_keys_sorted(work, select_keys(work, "rows", rows, keys));
+  if (on.verifies()) verify_sorted(rows, keys);
 }
 
 }  // namespace colwarp

@@ -4,6 +4,7 @@
 #include "backends/common/api/window_plan.hpp"
 #include "backends/common/compile/program_executor.hpp"
 #include "backends/common/compile/program_text.hpp"
+#include "backends/common/verify/judges.hpp"
 #include "kernels/reduce/plan.hpp"
 #include "kernels/rolling/plan.hpp"
 #include "kernels/scan/plan.hpp"
@@ -40,6 +41,7 @@ void call_function(call& work, const loaded_program& program, const std::vector<
 
 column rolling(const context& on, const table& columns, const window_function& function, const window& frame,
                const output& out) {
+  COLWARP_VERIFY_WITH(judge_function, rolling, on, columns, function, frame, out);
   call work(on, "rolling");
   work.add_table("columns", columns);
   const i64 size = columns[0].size();
@@ -93,6 +95,7 @@ column rolling(const context& on, const column& values, const window_function& f
 
 column rolling(const context& on, const column& values, const user_aggregator& aggregator,
                const window& frame, const output& out) {
+  COLWARP_VERIFY_WITH(judge_aggregator, rolling, on, values, aggregator, frame, out);
   call work(on, "rolling", {{"values", values}});
   const std::string slide_text = program_text("rolling", aggregator, values.type(), "slide_program");
   window_plan windows(work, frame, values.size());
@@ -120,6 +123,7 @@ column rolling(const context& on, const column& values, const user_aggregator& a
 
 column scan(const context& on, const column& values, const user_aggregator& aggregator,
             const scan_options& options, const output& out) {
+  COLWARP_VERIFY_WITH(judge_aggregator, scan, on, values, aggregator, options, out);
   call work(on, "scan", {{"values", values}});
   const std::string text = program_text("scan", aggregator, values.type(), "scan_program");
   check_scan(work, values, options, aggregator.result, out);
@@ -132,6 +136,7 @@ column scan(const context& on, const column& values, const user_aggregator& aggr
 
 pending_scalar reduce(const context& on, const column& values, const user_aggregator& aggregator,
                       aggregate_options options) {
+  COLWARP_VERIFY_WITH(judge_aggregator, reduce, on, values, aggregator, options);
   call work(on, "reduce", {{"values", values}});
   const std::string text = program_text("reduce", aggregator, values.type(), "reduce_program");
   program_executor<reduce_program<u64, stand_in_fold>> device(*work.device(),

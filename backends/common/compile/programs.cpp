@@ -32,7 +32,8 @@ toolchain toolchain_for(std::string_view operation, const compile_target& target
     fail(error_kind::value, operation, "architecture is \"", target.architecture, "\" for ", name,
          ", but cuda and hip need one, and no other backend has any");
   }
-  if (name == "cuda")
+  // On its NVIDIA platform, HIP's run-time compiler is NVRTC.
+  if (name == "cuda" || (name == "hip" && target.architecture.starts_with("sm_")))
     return {nvrtc_compiler(),
             cuda_headers,
             {"-std=c++20", "-default-device", "--fmad=false", "-w", "-D__builtin_memcpy=memcpy",
@@ -46,7 +47,7 @@ toolchain toolchain_for(std::string_view operation, const compile_target& target
                                    "-fvisibility-inlines-hidden", "-Wl,-Bsymbolic", "-Werror=return-type"});
     return toolchain{host_compiler(), headers, std::move(options)};
   };
-  if (name == "cpu" || name == "reference") return on_host(cpu_headers, {"-O2"});
+  if (name == "cpu" || name == "kokkos" || name == "reference") return on_host(cpu_headers, {"-O2"});
   if (name == "emulator32") return on_host(emulator_headers, {"-Og", "-DCOLWARP_WARP_WIDTH=32"});
   if (name == "emulator64") return on_host(emulator_headers, {"-Og", "-DCOLWARP_WARP_WIDTH=64"});
   fail(error_kind::value, operation, "there is no backend \"", name, "\"");

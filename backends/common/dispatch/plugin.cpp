@@ -39,6 +39,9 @@ E make_executor(const context_options& options) {
 class planned_backend final : public backend {
  public:
   explicit planned_backend(const context_options& options) : device_(make_executor<executor_type>(options)) {}
+#ifdef COLWARP_IN_CORE
+  explicit planned_backend(std::shared_ptr<host_space> space) : device_(std::move(space)) {}
+#endif
 
   void run(const request& work) override {
     std::visit([&](const auto& arguments) { dispatch(device_, arguments); }, work);
@@ -101,6 +104,10 @@ const plugin& this_plugin() {
 
 #ifdef COLWARP_IN_CORE
 const plugin& cpu_plugin() { return this_plugin(); }
+
+std::shared_ptr<backend> open_cpu_backend(std::shared_ptr<host_space> space) {
+  return std::make_shared<planned_backend>(std::move(space));
+}
 #else
 extern "C" COLWARP_API const plugin* colwarp_plugin() { return &this_plugin(); }
 #endif

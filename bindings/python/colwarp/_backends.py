@@ -57,7 +57,7 @@ def context_for(backend: str | None, device: Device = HOST) -> _native.Context:
     name, _, number = backend.partition(":")
     if number and not (name in _BACKEND_OF_DEVICE.values() and number.isdecimal()):
         raise ValueError(f'backend is {backend!r}, but only a GPU has a number, as in "cuda:1"')
-    return _open(name, int(number) if number else device[1])
+    return _open(name, int(number) if number else device[1], os.environ.get("COLWARP_VERIFY"))
 
 
 @functools.cache
@@ -66,6 +66,7 @@ def _best_backend() -> str:
 
 
 @functools.cache
-def _open(backend: str, number: int) -> _native.Context:
+def _open(backend: str, number: int, _verify: str | None) -> _native.Context:
+    """Return a context. It reads COLWARP_VERIFY as it opens, so there is one for each value of that."""
     is_gpu = backend in _BACKEND_OF_DEVICE.values()
     return _native.Context.open(backend, number if is_gpu else 0, is_gpu)

@@ -11,7 +11,8 @@ PyObject* exception_for(error_kind kind) {
     case error_kind::index: return PyExc_IndexError;
     case error_kind::overflow: return PyExc_OverflowError;
     case error_kind::memory: return PyExc_MemoryError;
-    case error_kind::backend: break;
+    case error_kind::backend:
+    case error_kind::mismatch: break;
   }
   return PyExc_RuntimeError;
 }

@@ -1,4 +1,4 @@
-// The typed API with colwarp::emulator::executor<32> and <64>. Link Boost.Context.
+// The typed API with colwarp::emulator::executor<32> and <64>. Link colwarp::emulator.
 #pragma once
 
 #include "backends/emulator/executor.hpp"

@@ -12,10 +12,18 @@
 
 namespace colwarp {
 
+namespace detail {
+
+// A Kokkos View whose data() and size() need not describe its rows.
+template <class R>
+concept view_with_gaps = (int{R::traits::rank} != 1) || (!R::traits::array_layout::is_extent_constructible);
+
+}  // namespace detail
+
 // Anything with data() and size() whose elements are trivially copyable: a buffer, a std::span and so on. A
 // std::vector is in the device's memory only for an executor on the host.
 template <class R>
-concept device_range = requires(R& range) {
+concept device_range = !detail::view_with_gaps<std::remove_cvref_t<R>> && requires(R& range) {
   range.size();
   requires std::is_trivially_copyable_v<std::remove_pointer_t<decltype(range.data())>>;
 };

@@ -1,4 +1,4 @@
-#include "tests/support/skip.hpp"
+#include "tests/support/backends.hpp"
 
 #include <gtest/gtest.h>
 
@@ -18,11 +18,17 @@ bool is_required(const std::string& backend) {
 }  // namespace
 
 void skip_unless_usable(const std::string& backend) {
-  for (const backend_status& status : backend_statuses()) {
+  std::vector<backend_status> statuses = backend_statuses();
+  statuses.push_back({"kokkos", kokkos_opener != nullptr, "the tests were built without Kokkos"});
+  for (const backend_status& status : statuses) {
     if (status.name != backend || status.usable) continue;
     if (is_required(backend)) FAIL() << backend << " is required, but: " << status.reason;
     GTEST_SKIP() << "Skipping the backend " << backend << ": " << status.reason;
   }
+}
+
+context open_context(const std::string& backend, const context_options& options) {
+  return backend == "kokkos" ? kokkos_opener(options) : context::open(backend, options);
 }
 
 }  // namespace colwarp::test

@@ -1,0 +1,116 @@
+// Compiled once with ThreadSanitizer and once with AddressSanitizer.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "tests/emulator/planted.hpp"
+#include "tests/support/random_source.hpp"
+
+namespace colwarp::test {
+namespace {
+
+constexpr int width = COLWARP_WARP_WIDTH;
+
+// ThreadSanitizer goes on after a report, and fails the process as it exits.
+void run_and_exit(planted fault) {
+  run_planted<width>(fault);
+  std::exit(0);
+}
+
+TEST(Planted, NothingIsNoFault) { EXPECT_TRUE(run_planted<width>(planted::nothing)); }
+
+#ifdef __SANITIZE_THREAD__
+TEST(Planted, RacesAreFound) {
+  const std::string racer = "'block 2, thread [0-9]+ of colwarp::test::planted_kernel'";
+  for (const planted fault : {planted::missing_barrier, planted::missing_warp_barrier})
+    EXPECT_DEATH(run_and_exit(fault), "data race.*planted.hpp.*" + racer + ".*" + racer);
+  EXPECT_DEATH(run_and_exit(planted::race_between_blocks), "data race.*'block [0-4], thread 77 of");
+}
+#else
+TEST(Planted, AccessesOutOfBoundsAreFound) {
+  for (const planted fault : {planted::past_shared, planted::past_global}) {
+    EXPECT_DEATH(
+        run_and_exit(fault),
+        "heap-buffer-overflow.*planted.hpp.*kernel colwarp::test::planted_kernel, block 2, thread 77");
+  }
+}
+#endif
+
+TEST(Planted, AStuckKernelLeavesNoFalseReport) {
+  EXPECT_THROW(run_planted<width>(planted::early_return), error);
+  EXPECT_THROW(run_planted<width>(planted::two_barriers), error);
+  EXPECT_TRUE(run_planted<width>(planted::nothing));
+}
+
+// The rest are the kernels that only the typed API has.
+class TypedOnly : public testing::Test {
+ protected:
+  std::vector<int> random_values(int size) {
+    std::vector<int> values(size);
+    for (int& value : values) value = static_cast<int>(random.between(0, 999));
+    return values;
+  }
+
+  emulator::executor<width> device;
+  random_source random;
+};
+
+struct wide_record {
+  int key;
+  char rest[996];
+};
+
+TEST_F(TypedOnly, MergeSort) {
+  std::vector<int> values = random_values(9000);
+  const buffer<int> ordered = sort(device, values, [](int a, int b) { return a < b; });
+  std::ranges::sort(values);
+  EXPECT_EQ(to_host(device, ordered), values);
+
+  const std::vector<wide_record> records{{3}, {1}, {2}};
+  const auto by_key = [](const wide_record& a, const wide_record& b) { return a.key < b.key; };
+  EXPECT_EQ(to_host(device, argsort(device, records, by_key)), (std::vector<i64>{1, 2, 0}));
+}
+
+TEST_F(TypedOnly, WholeWindowsAndPredicates) {
+  const std::vector<int> values = random_values(3000);
+  const auto oldest = [](window_view<int> window) { return window[0]; };
+  const std::vector<int> lagged = to_host(device, rolling(device, values, oldest, {.preceding = 10}).values);
+  EXPECT_TRUE(std::equal(lagged.begin() + 9, lagged.end(), values.begin()));
+  const auto is_odd = [](int value) { return value % 2 == 1; };
+  EXPECT_EQ(filter(device, values, is_odd).size(), std::ranges::count_if(values, is_odd));
+}
+
+struct count_keys {
+  static constexpr launch_shape shape{.threads = 128, .items = 1};
+  template <block B>
+  using shared = no_storage;
+
+  const int* keys;
+  group_buffer_view hashed, keyless;
+
+  template <block B>
+  void operator()(B block, shared<B>&) const {
+    const i64 row = block.index() * B::threads + block.thread();
+    const i64 key = keys[row] % 10;
+    hashed.update(block, hashed.find_or_claim(block, &key), 0, slot_update::add, 1);
+    keyless.update(block, keyless.row_of(key, row), 0, slot_update::max, row + 1);
+  }
+};
+
+TEST_F(TypedOnly, GroupBuffers) {
+  const std::vector<int> keys = random_values(640);
+  const group_layout hashed_layout = group_layout::row_wise(32, 1, 8, {0});
+  const group_layout keyless_layout = group_layout::keyless(10, 4, {0});
+  const auto hashed = init_group_buffer(device, hashed_layout);
+  const auto keyless = init_group_buffer(device, keyless_layout);
+  const count_keys kernel{keys.data(), view_group_buffer(hashed_layout, hashed),
+                          view_group_buffer(keyless_layout, keyless)};
+  device.launch(kernel, 5);
+  fold_lanes(device, kernel.keyless, {slot_update::max});
+  const std::vector<i64> counts = to_host(device, compact_group_buffer(device, kernel.hashed).slots[0]);
+  EXPECT_EQ(std::reduce(counts.begin(), counts.end()), 640);
+  EXPECT_EQ(std::ranges::max(to_host(device, compact_group_buffer(device, kernel.keyless).slots[0])), 640);
+}
+
+}  // namespace
+}  // namespace colwarp::test

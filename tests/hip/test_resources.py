@@ -1,0 +1,72 @@
+"""What the AMD compiler says that each kernel of the hip plug-in needs. No GPU is involved."""
+
+import os
+import re
+import shutil
+import struct
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+import colwarp
+
+PLUGIN = Path(colwarp.__file__).parents[2] / "lib/libcolwarp_hip.so"
+BUNDLE = b"__CLANG_OFFLOAD_BUNDLE__"
+LDS_BYTES = 64 * 1024
+
+
+def code_objects(library):
+    """Each architecture's name and code, once for each compile."""
+    for bundle in re.finditer(BUNDLE, library):
+        at = bundle.end() + 8
+        for _ in range(struct.unpack_from("<Q", library, bundle.end())[0]):
+            offset, size, name_size = struct.unpack_from("<QQQ", library, at)
+            at += 24 + name_size
+            if size:
+                architecture = library[at - name_size : at].decode().rpartition("--")[2]
+                yield architecture, library[bundle.start() + offset :][:size]
+
+
+@pytest.fixture(scope="module")
+def kernels():
+    reader = shutil.which("llvm-readelf-19")
+    objects = list(code_objects(PLUGIN.read_bytes())) if PLUGIN.exists() and reader else []
+    if not objects:
+        stop = pytest.fail if os.environ.get("COLWARP_REQUIRE_COMPILERS") else pytest.skip
+        stop("this needs llvm-readelf-19 and a hip plug-in for AMD cards")
+    found = defaultdict(list)
+    for architecture, code in objects:
+        notes = subprocess.run([reader, "--notes", "-"], input=code, capture_output=True, check=True).stdout
+        for kernel in re.split(r"^  - (?=\.)", notes.decode(), flags=re.MULTILINE)[1:]:
+            found[architecture].append(dict(re.findall(r"^ {4}\.(\w+): +(\S+)$", kernel, re.MULTILINE)))
+    return found
+
+
+def exceeding(kernels, field, most):
+    return [
+        f"{architecture}: {kernel['name']} has {field} {kernel[field]}"
+        for architecture, compiled in kernels.items()
+        for kernel in compiled
+        if int(kernel[field]) > most
+    ]
+
+
+def test_every_architecture_has_every_kernel(kernels):
+    names = {frozenset(kernel["name"] for kernel in compiled) for compiled in kernels.values()}
+    assert len(names) == 1
+    assert len(names.pop()) > 100
+
+
+def test_waves_have_the_width_that_blocks_assume(kernels):
+    for architecture, compiled in kernels.items():
+        assert {kernel["wavefront_size"] for kernel in compiled} == {"64" if "gfx9" in architecture else "32"}
+
+
+def test_no_kernel_uses_scratch_memory(kernels):
+    assert exceeding(kernels, "private_segment_fixed_size", 0) == []
+
+
+def test_every_kernel_fits_in_lds(kernels):
+    assert exceeding(kernels, "group_segment_fixed_size", LDS_BYTES) == []
