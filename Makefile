@@ -1,7 +1,7 @@
 # Each target installs what it lacks and builds into build/.
 #
 #   make run      the C++ tour, on the best backend here
-#   make test     every test that this machine can run
+#   make test     every test that this machine can run; BACKEND=hip tests one, and fails if it has no device
 #   make bench    the GPU benchmarks; ROWS=regex picks rows by name
 #   make lint     formatters, linters and the type checker
 #
@@ -12,7 +12,10 @@ export BENCHMARK_FILTER := $(value ROWS)
 MAKEFLAGS += --no-print-directory
 
 install := scripts/install-packages.sh
-configure = cmake --preset $(1) $(CMAKE_FLAGS)
+flags_for_cuda := -DCOLWARP_CUDA=ON
+flags_for_hip := -DCOLWARP_HIP=ON
+flags_for_kokkos := -DCOLWARP_KOKKOS=ON
+configure = cmake --preset $(1) $(flags_for_$(BACKEND)) $(CMAKE_FLAGS)
 build = $(configure) && cmake --build --preset $(1) --parallel $(JOBS)
 cpp_files = $(shell git ls-files '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' '*.hip')
 
@@ -24,9 +27,9 @@ run:
 	build/bin/colwarp_tour
 
 test: .venv/requirements.txt
-	@$(install) build test
+	@$(install) build test $(filter hip kokkos,$(BACKEND))
 	$(call build,test)
-	@scripts/run-tests.sh $(JOBS)
+	@scripts/run-tests.sh $(JOBS) $(BACKEND)
 
 bench:
 	@$(install) build bench

@@ -22,6 +22,8 @@ if(CMAKE_HIP_PLATFORM STREQUAL "nvidia")
   endif()
   find_package(CUDAToolkit REQUIRED)
   target_compile_definitions(colwarp_hip_runtime INTERFACE __HIP_PLATFORM_NVIDIA__)
+  # Its calls are static functions, and the executor's handles have them as template arguments.
+  target_compile_options(colwarp_hip_runtime INTERFACE -Xcompiler=-Wno-subobject-linkage)
   target_include_directories(colwarp_hip_runtime SYSTEM INTERFACE ${COLWARP_HIP_INCLUDE_DIR})
   target_link_libraries(colwarp_hip_runtime INTERFACE CUDA::cuda_driver)
   set(COLWARP_HIP_LANGUAGE CUDA)

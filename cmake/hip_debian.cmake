@@ -1,16 +1,21 @@
 # Finds HIP as Debian and Ubuntu package it, spread over the system folders, and sets CMAKE_HIP_COMPILER.
 
-# Its headers for NVIDIA cards wrap calls that CUDA 13 has dropped or changed. colwarp makes none of them, so
-# they need only parse.
+# Its headers for NVIDIA cards lack three constants, and wrap calls and properties that CUDA 13 has dropped or
+# changed. colwarp uses none of those, so they need only parse.
 if(CMAKE_HIP_PLATFORM STREQUAL "nvidia")
   set(dropped_calls
       BindTexture BindTexture2D BindTextureToArray UnbindTexture GetTextureAlignmentOffset MemAdvise
       MemPrefetchAsync LaunchCooperativeKernelMultiDevice StreamGetCaptureInfo_v2 StreamUpdateCaptureDependencies
       GraphAddDependencies GraphRemoveDependencies GraphGetEdges GraphNodeGetDependencies GraphNodeGetDependentNodes)
   set(dropped_properties clockRate memoryClockRate computeMode kernelExecTimeoutEnabled cooperativeMultiDeviceLaunch)
+  set(stand_ins computePreemptionSupported streamPrioritiesSupported globalL1CacheSupported localL1CacheSupported
+                hostNativeAtomicSupported)
   set(bridge "")
   foreach(header cuda cuda_fp16 cuda_profiler_api cuda_runtime)
     string(APPEND bridge "#include <${header}.h>\n")
+  endforeach()
+  foreach(constant MemAllocationTypePinned MemLocationTypeDevice MemPoolAttrReleaseThreshold)
+    string(APPEND bridge "#define hip${constant} cuda${constant}\n")
   endforeach()
   string(APPEND bridge "#if CUDART_VERSION >= 13000\n"
                        "struct textureReference;\n"
@@ -21,9 +26,8 @@ if(CMAKE_HIP_PLATFORM STREQUAL "nvidia")
   foreach(call IN LISTS dropped_calls)
     string(APPEND bridge "#define cuda${call}(...) cudaErrorUnknown\n")
   endforeach()
-  # Each dropped property reads as one that is still there.
-  foreach(property IN LISTS dropped_properties)
-    string(APPEND bridge "#define ${property} computePreemptionSupported\n")
+  foreach(property stand_in IN ZIP_LISTS dropped_properties stand_ins)
+    string(APPEND bridge "#define ${property} ${stand_in}\n")
   endforeach()
   file(CONFIGURE OUTPUT hip_bridge.h CONTENT "${bridge}#endif\n" @ONLY)
   target_compile_options(colwarp_hip_runtime INTERFACE "SHELL:-include ${PROJECT_BINARY_DIR}/hip_bridge.h")

@@ -28,7 +28,10 @@ for job; do
     kokkos) need_packages libtrilinos-kokkos-dev ;;
     bench) need_packages libbenchmark-dev ;;
     lint) need_packages clang-format-19 clang-tidy-19 shellcheck ;;
-    hip) need_packages clang-19 clang-tools-19 lld-19 llvm-19 libamdhip64-dev rocm-device-libs ;;
+    hip)
+      [[ -d ${ROCM_PATH:-/opt/rocm} ]] ||
+        need_packages clang-19 clang-tools-19 lld-19 llvm-19 libamdhip64-dev rocm-device-libs
+      ;;
     *)
       echo "$0: '$job' is not one of build, python, test, kokkos, bench, lint and hip" >&2
       exit 2

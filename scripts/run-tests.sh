@@ -1,11 +1,20 @@
 #!/usr/bin/env bash
-# Runs the C++ tests in $1 parallel jobs, and the Python tests beside them.
+# Runs the C++ tests in $1 parallel jobs, and the Python tests beside them. With $2, only that backend's,
+# which then must be usable.
 set -uo pipefail
 
+cpp_choice=()
+python_choice=()
+if (($# > 1)); then
+  export COLWARP_REQUIRE_BACKEND=$2
+  cpp_choice=(--tests-regex "[.]$2\$")
+  python_choice=(-k "$2 or layering")
+fi
+
 status=0
-PYTHONPATH=build/python .venv/bin/pytest tests/layering tests/python >build/pytest.log 2>&1 &
+PYTHONPATH=build/python .venv/bin/pytest "${python_choice[@]}" tests >build/pytest.log 2>&1 &
 python_tests=$!
-ctest --preset test --parallel "$1" || status=1
+ctest --preset test --parallel "$1" "${cpp_choice[@]}" || status=1
 
 # CTest counts programs. Its log has the tests inside each, and the reasons for skips.
 awk '

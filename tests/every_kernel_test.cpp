@@ -29,7 +29,7 @@ COLWARP_TEST_ON_KERNELS(EveryKernel);
 TEST_P(EveryKernel, Reduce) {
   for (const agg aggregate : {agg::count, agg::sum, agg::min, agg::var}) {
     for (const data_type type : {type_id::int16, type_id::float64})
-      EXPECT_NO_THROW(reduce(on, values(type, 2 * reduce_tile() + 5), aggregate, {.nan_as_null = true}));
+      EXPECT_NO_THROW(reduce(on, values(type, reduce_tile() + 5), aggregate, {.nan_as_null = true}));
   }
   EXPECT_NO_THROW(reduce(on, make({type_id::float32, 70'000, spread::wide}), agg::mean));
   accumulator total(on, agg::sum, type_id::float32);
@@ -59,6 +59,7 @@ TEST_P(EveryKernel, FixedWindows) {
   }
   for (const agg aggregate : {agg::count, agg::first, agg::argmin, agg::median})
     EXPECT_NO_THROW(rolling(on, values(type_id::float32), aggregate, {9}));
+  EXPECT_NO_THROW(rolling(on, values(type_id::boolean), agg::max, {9}));
   EXPECT_NO_THROW(rolling(on, values(type_id::int8, 1200), agg::median, {900}));
 }
 

@@ -2,9 +2,16 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
+#include "colwarp/context.hpp"
 #include "tests/emulator/planted.hpp"
 #include "tests/support/random_source.hpp"
+
+// The suite asks for more memory than there is, and expects an error.
+extern "C" const char* __asan_default_options() { return "allocator_may_return_null=1"; }
+extern "C" const char* __tsan_default_options() { return "allocator_may_return_null=1"; }
 
 namespace colwarp::test {
 namespace {
@@ -40,6 +47,14 @@ TEST(Planted, AStuckKernelLeavesNoFalseReport) {
   EXPECT_THROW(run_planted<width>(planted::early_return), error);
   EXPECT_THROW(run_planted<width>(planted::two_barriers), error);
   EXPECT_TRUE(run_planted<width>(planted::nothing));
+}
+
+TEST(Planted, TheSuiteLoadsTheSanitizedKernels) {
+  context::open("emulator" + std::to_string(width));
+  std::ifstream maps("/proc/self/maps");
+  const std::string loaded(std::istreambuf_iterator<char>(maps), {});
+  const std::filesystem::path folder = std::filesystem::canonical("/proc/self/exe").parent_path();
+  EXPECT_NE(loaded.find(folder / "libcolwarp_emulator"), std::string::npos);
 }
 
 // The rest are the kernels that only the typed API has.
@@ -78,6 +93,18 @@ TEST_F(TypedOnly, WholeWindowsAndPredicates) {
   EXPECT_TRUE(std::equal(lagged.begin() + 9, lagged.end(), values.begin()));
   const auto is_odd = [](int value) { return value % 2 == 1; };
   EXPECT_EQ(filter(device, values, is_odd).size(), std::ranges::count_if(values, is_odd));
+}
+
+struct largest {
+  int identity() const { return 0; }
+  int lift(int value) const { return value; }
+  int combine(int a, int b) const { return std::max(a, b); }
+  int finish(int most) const { return most; }
+};
+
+TEST_F(TypedOnly, Reduce) {
+  const std::vector<int> values = random_values(3000);
+  EXPECT_EQ(to_host(device, reduce(device, values, largest{}))[0], std::ranges::max(values));
 }
 
 struct count_keys {

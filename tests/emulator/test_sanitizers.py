@@ -11,8 +11,11 @@ import colwarp
 
 SANITIZED = Path(colwarp.__file__).parents[2] / "sanitized"
 KERNELS = Path(__file__).parents[2] / "kernels"
-# A struct with a call operator that takes a block. Others that match are parts of these.
+# A struct with a call operator that takes a block.
 KERNEL_OR_STEP = r"^struct (\w+)[^;\n]*\{$(?:(?!^\};).)*?void operator\(\)\(B\b"
+
+# These run inside another kernel, or on one thread of a program that is compiled at run time.
+NEVER_LAUNCHED = {"carried_column", "no_kernel", "describe_program", "finish_nullable_total"}
 
 
 def kernel_names():
@@ -39,4 +42,4 @@ def test_every_kernel_runs_clean(sanitizer, backend):
     launches = "\n".join(re.findall(r"^emulator: \d+ blocks.*", run.stderr, re.MULTILINE))
     assert run.returncode == 0, run.stdout + re.sub(r"emulator: \d+ blocks.*\n", "", run.stderr)
     assert len(kernel_names()) > 50
-    assert kernel_names() - set(re.findall(r"\w+", launches)) == set()
+    assert kernel_names() - set(re.findall(r"\w+", launches)) == NEVER_LAUNCHED

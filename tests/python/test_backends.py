@@ -79,3 +79,19 @@ def test_an_input_is_kept_while_it_is_viewed_and_no_longer(wrap):
     del column
     cw.backends()
     assert watcher() is None
+
+
+def test_verify_mode_follows_the_environment(backend, monkeypatch):
+    unsorted = [3, 1, 2, 9, 0, 4] * 1000
+    monkeypatch.setenv("COLWARP_VERIFY", "1")
+    assert cw.rolling([0.1, 0.2, 0.3], "sum", 2).to_pylist() == pytest.approx([0.1, 0.3, 0.5])
+    assert (
+        len(cw.group_by({"key": unsorted}, {"rows": (unsorted, "count")}, order="any").to_pydict()["key"])
+        == 6
+    )
+    if backend != "reference":
+        # The order of such a merge is unspecified, and the reference has another.
+        with pytest.raises(
+            RuntimeError, match=rf"merge: row \d+ of the result is \d on {backend}, but \d on"
+        ):
+            cw.merge(unsorted, unsorted)
