@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cub/device/device_reduce.cuh>
 #include <iomanip>
 #include <numeric>

@@ -1,5 +1,7 @@
 // Functions from source text, against loops over the reference's windows.
 
+#include <algorithm>
+
 #include "host_reference/reference.hpp"
 #include "tests/support/user_sources.hpp"
 #include "tests/support/window_test.hpp"

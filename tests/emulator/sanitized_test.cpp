@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <numeric>
 
 #include "colwarp/context.hpp"
 #include "tests/emulator/planted.hpp"

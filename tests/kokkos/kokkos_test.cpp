@@ -1,6 +1,7 @@
 // Views in and out. It also gives the differential suite its backend `kokkos`.
 #include "colwarp/kokkos.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <numeric>
 

@@ -1,6 +1,7 @@
 // A user's own kernels, which between them call all of the device interface.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 
 #include "tests/typed/fixture.hpp"

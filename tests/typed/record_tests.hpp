@@ -1,6 +1,7 @@
 // Merges, bounds and gathers of a user's own records.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <span>

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "backends/common/api/state_bytes.hpp"
 #include "backends/common/group/tally.hpp"
 

@@ -1,5 +1,6 @@
 #include "backends/common/verify/compare.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <iomanip>
 

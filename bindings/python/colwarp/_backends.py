@@ -51,7 +51,10 @@ def dlpack_stream(stream: int, device: Device) -> int:
 def context_for(backend: str | None, device: Device = HOST) -> _native.Context:
     """Return the context of `backend`. With none, that of `device`, COLWARP_BACKEND or the best backend."""
     if backend is None:
-        backend = _BACKEND_OF_DEVICE.get(device[0]) or os.environ.get("COLWARP_BACKEND") or _best_backend()
+        chosen = os.environ.get("COLWARP_BACKEND")
+        # On its NVIDIA platform, hip works on CUDA's memory.
+        stays_on_hip = chosen == "hip" and device[0] == CUDA and _hip_device() == CUDA
+        backend = "hip" if stays_on_hip else _BACKEND_OF_DEVICE.get(device[0]) or chosen or _best_backend()
     elif not isinstance(backend, str):
         raise TypeError(f"backend is {backend!r}, but must be one of {backends()}")
     name, _, number = backend.partition(":")
@@ -63,6 +66,11 @@ def context_for(backend: str | None, device: Device = HOST) -> _native.Context:
 @functools.cache
 def _best_backend() -> str:
     return backends()[0]
+
+
+@functools.cache
+def _hip_device() -> int | None:
+    return context_for("hip").device[0] if "hip" in backends() else None
 
 
 @functools.cache

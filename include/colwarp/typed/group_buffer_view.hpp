@@ -1,6 +1,8 @@
 // Aggregating into a group buffer from an engine's own kernel, and reading the result.
 #pragma once
 
+#include <algorithm>
+
 #include "colwarp/typed/group_buffer.hpp"
 #include "kernels/filter/plan.hpp"
 #include "kernels/group/buffer.hpp"
