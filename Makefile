@@ -53,5 +53,5 @@ clean:
 	@$(install) python
 	python3 -m venv .venv
 	.venv/bin/python scripts/python_requirements.py >$@.new
-	.venv/bin/pip install --quiet --disable-pip-version-check --requirement $@.new
+	.venv/bin/pip install --quiet --no-compile --disable-pip-version-check --requirement $@.new
 	@mv $@.new $@

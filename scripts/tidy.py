@@ -2,19 +2,29 @@
 
 import argparse
 import json
+import re
 import subprocess
 from pathlib import Path
 
 # Each plug-in compiles the same kernels as the core. This small source is enough to bring in its executor.
 PLUGIN_ENTRY = str(Path(__file__).resolve().parents[1] / "backends/common/dispatch/plugin.cpp")
 
+# Other targets have the same sources, and nanobind is not ours.
+SKIPPED_TARGETS = (
+    r"/(colwarp_(emulator32|typed_tests_emulator\d+|plugin_\w+|tests_address)|nanobind-static)\.dir/"
+)
+
 
 def to_lint(entry: dict[str, str]) -> dict[str, str] | None:
     """Return the compile command to lint in place of `entry`, if any."""
     file, command = entry["file"], entry["command"]
-    # Clang cannot parse CUDA's headers, emulator64 has the same sources, and nanobind is not ours.
-    if Path(command.split()[0]).name == "nvcc" or "emulator32" in command or "nanobind-static" in command:
+    # Clang cannot parse CUDA's headers.
+    if Path(command.split()[0]).name == "nvcc" or re.search(SKIPPED_TARGETS, command):
         return None
+    # The pass for one card sees both host and device code, and clang lacks g++'s parameters.
+    command = re.sub(r"--offload-arch=\w+", "--cuda-device-only --offload-arch=gfx90a", command)
+    command = re.sub(r"--param=\S+", "", command)
+    entry = {**entry, "command": command}
     if "COLWARP_EXECUTOR=" not in command or "COLWARP_IN_CORE" in command:
         return entry
     is_first_unit = file.endswith("kernels_0.cpp")

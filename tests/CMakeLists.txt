@@ -18,7 +18,8 @@ target_include_directories(colwarp_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(colwarp_test_support PUBLIC colwarp::colwarp GTest::gtest GTest::gtest_main)
 
 # The time of a run is spent in the libraries, so more optimisation would only lengthen the build.
-add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Og>)
+target_compile_options(colwarp_test_support PRIVATE -O2)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 find_path(COLWARP_JSON_INCLUDE_DIR nlohmann/json.hpp)

@@ -8,6 +8,12 @@ template <int Threads, int Items, int WarpWidth>
 struct hip_block : gpu_block<hip_block<Threads, Items, WarpWidth>, Threads, Items, WarpWidth> {
   using lane_mask = choose<WarpWidth == 64, u64, u32>;
 
+  // This is __syncthreads, whose version in HIP 5 does not link with the device libraries of newer cards.
+  __device__ void sync() const {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+    __builtin_amdgcn_s_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+  }
   // A wave runs in step, so this only keeps memory accesses from moving across it.
   __device__ void sync_warp() const {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

@@ -15,7 +15,7 @@ function(colwarp_add_sanitized sanitizer width)
   add_dependencies(${program} ${plugin})
   foreach(target ${plugin} ${program})
     # Kernels keep little on the stack, and its red zones and inline checks would double the build.
-    target_compile_options(${target} PRIVATE -fsanitize=${sanitizer} -Og -g1 --param=asan-stack=0
+    target_compile_options(${target} PRIVATE -fsanitize=${sanitizer} -g1 --param=asan-stack=0
                                              --param=asan-instrumentation-with-call-threshold=0)
     target_link_options(${target} PRIVATE -fsanitize=${sanitizer})
   endforeach()

@@ -15,6 +15,8 @@ import colwarp
 PLUGIN = Path(colwarp.__file__).parents[2] / "lib/libcolwarp_hip.so"
 BUNDLE = b"__CLANG_OFFLOAD_BUNDLE__"
 LDS_BYTES = 64 * 1024
+# These index a long number at run time, once for each result.
+ROUNDS_EXACT_TOTALS = "find_centre|finish_partial|finish_exact_segment|segment_integer_sum"
 
 
 def code_objects(library):
@@ -64,8 +66,14 @@ def test_waves_have_the_width_that_blocks_assume(kernels):
         assert {kernel["wavefront_size"] for kernel in compiled} == {"64" if "gfx9" in architecture else "32"}
 
 
-def test_no_kernel_uses_scratch_memory(kernels):
-    assert exceeding(kernels, "private_segment_fixed_size", 0) == []
+def test_no_kernel_spills(kernels):
+    assert exceeding(kernels, "vgpr_spill_count", 0) == []
+
+
+def test_only_the_digits_of_exact_totals_are_in_scratch_memory(kernels):
+    users = exceeding(kernels, "private_segment_fixed_size", 0)
+    assert [user for user in users if not re.search(ROUNDS_EXACT_TOTALS, user)] == []
+    assert exceeding(kernels, "private_segment_fixed_size", 1024) == []
 
 
 def test_every_kernel_fits_in_lds(kernels):

@@ -72,7 +72,7 @@ class staging {
 inline void wait_quietly(backend& device) noexcept {
   try {
     device.wait();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a failed device runs nothing more
+  } catch (const std::exception&) {  // a failed device runs nothing more
   }
 }
 

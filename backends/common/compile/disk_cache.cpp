@@ -71,7 +71,7 @@ void detail::cache_image(const std::string& key, const std::string& image) {
     write_file(draft / "entry", key + image + checksum_text(image));
     fs::permissions(draft / "entry", fs::perms::owner_read | fs::perms::owner_write);
     fs::rename(draft / "entry", folder / checksum_text(key));
-  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a full disk must not fail the call
+  } catch (const std::runtime_error&) {  // a full disk must not fail the call
   }
 }
 

@@ -79,8 +79,7 @@ class planned_backend final : public backend {
  private:
   class recorded final : public event {
    public:
-    explicit recorded(executor_type::event point)
-        : point_(std::move(point)) {}  // NOLINT(performance-move-const-arg)
+    explicit recorded(executor_type::event point) : point_(std::move(point)) {}
     bool is_done() const override { return point_.is_done(); }
     void wait() const override { point_.wait(); }
 
