@@ -32,12 +32,13 @@ if(CMAKE_HIP_PLATFORM STREQUAL "nvidia")
 endif()
 
 # The cards in this machine, or without one a card of each wave width.
-if(NOT DEFINED GPU_TARGETS AND EXISTS /dev/kfd)
-  set(GPU_TARGETS native)
-elseif(NOT DEFINED GPU_TARGETS)
-  set(GPU_TARGETS gfx90a gfx1030)
+if(DEFINED GPU_TARGETS)
+  set(CMAKE_HIP_ARCHITECTURES ${GPU_TARGETS})
+elseif(EXISTS /dev/kfd)
+  set(CMAKE_HIP_ARCHITECTURES native CACHE STRING "AMD architectures to compile for")
+else()
+  set(CMAKE_HIP_ARCHITECTURES "gfx90a;gfx1030" CACHE STRING "AMD architectures to compile for")
 endif()
-set(CMAKE_HIP_ARCHITECTURES "${GPU_TARGETS}" CACHE STRING "AMD architectures to compile for")
 
 if(ROCM_PATH)
   set(CMAKE_HIP_COMPILER_ROCM_ROOT ${ROCM_PATH})

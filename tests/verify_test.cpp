@@ -107,6 +107,38 @@ TEST_F(Verify, FindsWrongGroups) {
   EXPECT_TRUE(differs("result", {"row 1 of result column 1"}, [&] { groups.result(); }));
 }
 
+TEST_F(Verify, ChecksAStateBeforeItLeaves) {
+  accumulator total(on, agg::sum, type_id::int64);
+  const std::vector<int64_t> huge(2, int64_max);
+  total.update(column::view(huge));
+  EXPECT_FALSE(total.state().empty());
+  space->skips_launches = true;
+  total.retract(column::view(huge));
+  EXPECT_TRUE(differs("result", {}, [&] { total.state(); }));
+}
+
+TEST_F(Verify, FindsAnErrorThatOnlyOneSideHas) {
+  std::vector<int> rows{9};
+  space->skips_launches = true;
+  EXPECT_TRUE(differs("gather", {"cpu succeeds", "9"}, [&] { gather(on, input, column::view(rows)); }));
+  space->skips_launches = false;
+  // The index goes bad after the reference has its copy, and before the second kernel reads it.
+  rows = {0};
+  space->after_launch = [&] { rows[0] = 9; };
+  const column nullable = column::of<double>({1.0, null});
+  EXPECT_TRUE(differs("gather", {"reference succeeds"},
+                      [&] { gather(on, table{nullable, nullable}, column::view(rows)); }));
+}
+
+TEST_F(Verify, RaisesNoFalseAlarm) {
+  const std::vector<std::uint64_t> signalling{0x7ff0'0000'0000'07a2};
+  EXPECT_NO_THROW(reduce(on, column::view(signalling).as(type_id::float64), agg::first));
+  std::vector<int64_t> high(300);
+  for (int64_t row = 0; int64_t& value : high) value = (int64_t{1} << 62) + row * row % 7, ++row;
+  const column levels = column::view(high);
+  EXPECT_NO_THROW(rolling(on, {levels, agg::cov, levels}, {37}));
+}
+
 TEST_F(Verify, ThrowsErrorsInTheDataAtOnce) {
   const std::vector<int> rows{9};
   EXPECT_TRUE(fails(error_kind::index, "gather", {"9"}, [&] { gather(on, input, column::view(rows)); }));

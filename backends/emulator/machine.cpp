@@ -153,6 +153,7 @@ bool machine::meet_warp(thread& self, stop at) {
 void machine::meet_block(thread& self, stop at) {
   barrier& gate = self.block->gate;
   if (!join(self, gate, launch_.threads, at)) return;
+  if (!std::exchange(self.block->has_paused, false)) pauses_ = 0;
   if (random_() < std::minstd_rand::max() / 2) return ready_.prepend(gate.waiting);
   gate.waiting.push_front(self);
   ready_.append(gate.waiting);
@@ -161,6 +162,7 @@ void machine::meet_block(thread& self, stop at) {
 
 void machine::give_way(thread& self, stop at) {
   self.waits_at = at;
+  self.block->has_paused = true;
   if (++pauses_ > most_pauses) give_up(self);
   ready_.push_back(self);
   run_next(self.stack);

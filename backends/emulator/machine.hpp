@@ -94,6 +94,7 @@ struct place {
   std::unique_ptr<void, aligned_delete> shared;
   barrier gate;
   int running = 0;
+  bool has_paused = false;  // since its last barrier
   unsigned blocks_run = 0;
   memory_order_mark between_blocks;
 };
@@ -135,7 +136,7 @@ class machine {
   fiber host_;
   thread* current_ = nullptr;
   const thread* culprit_ = nullptr;
-  i64 pauses_ = 0;  // since a thread last returned
+  i64 pauses_ = 0;  // since the last sign of progress
 };
 
 inline void queue::push_front(thread& one) {

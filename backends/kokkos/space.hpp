@@ -112,6 +112,12 @@ struct kokkos_gpu<kokkos_hip> {
 template <class Space>
 concept kokkos_gpu_space = requires { kokkos_gpu<Space>::backend; };
 
+template <class Space>
+concept kokkos_known_space =
+    kokkos_gpu_space<Space> ||
+    static_cast<bool>(
+        Kokkos::SpaceAccessibility<Kokkos::HostSpace, typename Space::memory_space>::accessible);
+
 // Some spaces abort if they are made any earlier.
 template <class Space>
 Space default_kokkos_space() {

@@ -22,6 +22,8 @@ struct context_options {
   // A cudaStream_t or hipStream_t that outlives the context and its results. By default the context makes its
   // own.
   std::optional<void*> stream = {};
+  // Kept until the context and its results are gone, for a stream that has an owner.
+  std::shared_ptr<const void> stream_owner = {};
   // Repeats each call on `reference`, and throws if the results differ. By default COLWARP_VERIFY says.
   std::optional<bool> verify = {};
 };

@@ -17,6 +17,7 @@ context open(const Space& space = detail::default_kokkos_space<Space>(), context
     using gpu = detail::kokkos_gpu<Space>;
     options.device = gpu::device(space);
     options.stream = gpu::stream(space);
+    options.stream_owner = std::make_shared<Space>(space);
     return context::open(gpu::backend, options);
   } else {
     return detail::open_in("kokkos", std::make_shared<detail::kokkos_teams<Space>>(space), options);
@@ -48,6 +49,7 @@ column column_of(const Kokkos::View<Properties...>& values) {
                      .owner = std::make_shared<view>(values)};
   if (values.extent(0) > 1 && values.size() != 0) parts.stride = values.stride(0) * sizeof(element);
   using space = typename view::execution_space;
+  static_assert(detail::kokkos_known_space<space>);
   if constexpr (detail::kokkos_gpu_space<space>)
     parts.where = {detail::kokkos_gpu<space>::kind, detail::kokkos_gpu<space>::device(space())};
   return column(std::move(parts));
@@ -70,6 +72,7 @@ auto view_of(const column& values) {
     refuse(error_kind::type, "the column is ", type, ", but the View has rank ", rank, " and holds ", wanted);
   device_kind kind = device_kind::host;
   using space = typename view::execution_space;
+  static_assert(detail::kokkos_known_space<space>);
   if constexpr (detail::kokkos_gpu_space<space>) kind = detail::kokkos_gpu<space>::kind;
   if (values.where().kind != kind)
     refuse(error_kind::value, "the column is on ", values.where(), ", not in ", view::memory_space::name());

@@ -34,7 +34,7 @@ void queue_batch(call& work, staging& queue, const std::shared_ptr<tally>& targe
       batch.where().is_host() && (batch.size() <= staging::piece_rows || !work.device()->where().is_host());
   std::vector<column> held;
   column_view rows =
-      is_staged ? make_plain(reader_of(batch), batch, finds_nans, held) : work.plain(batch, finds_nans);
+      is_staged ? make_plain(work.reader(batch), batch, finds_nans, held) : work.plain(batch, finds_nans);
   if (only_counts) rows = {rows.validity.bytes, rows.validity.offset, rows.validity, rows.size};
   is_staged ? queue.add_from_host(target, rows, retracting) : queue.add_from_device(target, rows, retracting);
 }
@@ -77,7 +77,9 @@ void accumulator::add(std::string_view operation, const column& batch, bool retr
                                             retracting);
   }
   queue_batch(work, staging_of(context_), tally_, batch, retracting);
-  if (twin_) twin_->add(operation, batch.to_host(), retracting);
+  if (!twin_) return;
+  context_.wait();
+  twin_->add(operation, batch.to_host(), retracting);
 }
 
 void accumulator::update(const column& batch) { add("update", batch, false); }
@@ -108,15 +110,17 @@ void accumulator::merge(const accumulator& other) {
 }
 
 scalar accumulator::result() const {
-  const scalar total = result_of_tally(staging_of(context_).settled(*tally_));
-  if (twin_) {
-    const table expected = repeated("result", [&] { return settled(twin_->result()); });
-    judge_total({"result", context_.backend(), settled(total), expected}, aggregate());
-  }
-  return total;
+  const auto read = [&] { return result_of_tally(staging_of(context_).settled(*tally_)); };
+  if (twin_)
+    judge_total(
+        compared(
+            "result", context_, [&] { return settled(read()); }, [&] { return settled(twin_->result()); }),
+        aggregate());
+  return read();
 }
 
 std::vector<std::byte> accumulator::state() const {
+  if (twin_) verify_before_storing([&] { result(); });
   return encode_state(staging_of(context_).settled(*tally_));
 }
 

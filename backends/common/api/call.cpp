@@ -126,6 +126,10 @@ void call::take_over(const column& destination) {
   if (!destination.where().is_host()) column_access::memory(destination).writer = device();
 }
 
+std::shared_ptr<backend> call::reader(const column& values) const {
+  return values.where().is_host() && device()->where().is_host() ? device() : reader_of(values);
+}
+
 column call::on_device(const column& values) {
   if (values.where() != device()->where()) return temporaries_.emplace_back(upload_column(device(), values));
   order_after_writer(values);
@@ -231,7 +235,7 @@ column call::finish(column result, const output& out) {
       });
     }
     if (out->where() != result.where()) result = download_column(result);
-    assign_column(*reader_of(*out), result, *out);
+    assign_column(*reader(*out), result, *out);
     result = *out;
   }
   column_access::checks(result) = checks_;

@@ -43,6 +43,8 @@ class call {
   bool is_reference() const { return state_.is_reference; }
   const std::shared_ptr<backend>& device() const { return state_.device; }
 
+  // The backend for work on a column where it lies.
+  std::shared_ptr<backend> reader(const column& values) const;
   // An input on the device, with any stride.
   column on_device(const column& values);
   // An input on the device that is_plain(), as kernels read it. It lasts as long as the call.

@@ -231,16 +231,19 @@ grouped_table grouped_accumulator::result() const {
   for (const group_partials& each : tally_->partials)
     result.aggregates.push_back(each.finish(work, tally_->groups, true));
   if (twin_) {
-    const table actual = settled(result);
-    const table expected = repeated("result", [&] { return settled(twin_->result()); });
-    judge_accumulated_groups({"result", context_.backend(), actual, expected}, aggregates());
+    const auto ours = [&] { return settled(result); };
+    judge_accumulated_groups(compared("result", context_, ours, [&] { return settled(twin_->result()); }),
+                             aggregates());
   }
   return result;
 }
 
 std::int64_t grouped_accumulator::groups() const { return tally_->groups; }
 
-std::vector<std::byte> grouped_accumulator::state() const { return encode_groups(stored_copy(*tally_)); }
+std::vector<std::byte> grouped_accumulator::state() const {
+  if (twin_) verify_before_storing([&] { result(); });
+  return encode_groups(stored_copy(*tally_));
+}
 
 std::int64_t grouped_accumulator::size_bytes() const {
   i64 bytes = i64{sizeof(grouped_tally)} + tally_->keys.size_bytes();

@@ -51,8 +51,8 @@ void copy_overlapping(call& work, const column& from, const column& to) {
   for (i64 done = 0; done < size; done += piece) {
     const i64 count = min(piece, size - done);
     const i64 first = goes_backward ? size - done - count : done;
-    const column held = packed_copy(reader_of(to), from.slice(first, count));
-    assign_column(*reader_of(to), held, to.slice(first, count));
+    const column held = packed_copy(work.reader(to), from.slice(first, count));
+    assign_column(*work.reader(to), held, to.slice(first, count));
   }
 }
 

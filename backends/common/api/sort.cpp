@@ -55,11 +55,13 @@ bool can_carry(const column& values) {
          (values.type().is_ordered() || address_of(first_row(values)) % bytes == 0);
 }
 
-void verify_sorted(const table& rows, const sort_keys& keys) {
-  repeated("check_sorted", [&] {
-    check_sorted(oracle(), settled(rows), keys);
-    return table{};
-  });
+void verify_sorted(const context& on, const table& rows, const sort_keys& keys) {
+  compared(
+      "check_sorted", on, [] { return table{}; },
+      [&] {
+        check_sorted(oracle(), settled(rows), keys);
+        return table{};
+      });
 }
 
 void check_keys_sorted(call& work, const key_columns& keys) {
@@ -157,14 +159,14 @@ void check_sorted(const context& on, const column& values, ordering order) {
   call work(on, "check_sorted", {{"values", values}});
   work.require_ordered("values", values);
   check_keys_sorted(work, {{values}, {order}});
-  if (on.verifies()) verify_sorted({values}, {{0, order}});
+  if (on.verifies()) verify_sorted(on, {values}, {{0, order}});
 }
 
 void check_sorted(const context& on, const table& rows, const sort_keys& keys) {
   call work(on, "check_sorted");
   work.add_table("rows", rows);
   check_keys_sorted(work, select_keys(work, "rows", rows, keys));
-  if (on.verifies()) verify_sorted(rows, keys);
+  if (on.verifies()) verify_sorted(on, rows, keys);
 }
 
 }  // namespace colwarp

@@ -106,11 +106,13 @@ const compiler& nvrtc_compiler() {
 }
 
 const compiler& hiprtc_compiler() {
+  const char* rocm = std::getenv("ROCM_PATH");
+  static const std::string in_rocm = std::string(rocm != nullptr ? rocm : "/opt/rocm") + "/lib/libhiprtc.so";
   static const device_compiler found(
       {"hiprtc",
        "Code",
        "COLWARP_HIPRTC",
-       {"/opt/rocm/lib/libhiprtc.so", "libhiprtc.so", "libamdhip64.so"},
+       {in_rocm.c_str(), "libhiprtc.so", "libhiprtc.so.7", "libhiprtc.so.6", "libamdhip64.so"},
        "Install ROCm's hip-runtime-amd, or the distribution's libamdhip64-dev"});
   return found;
 }

@@ -38,7 +38,8 @@ E make_executor(const context_options& options) {
 
 class planned_backend final : public backend {
  public:
-  explicit planned_backend(const context_options& options) : device_(make_executor<executor_type>(options)) {}
+  explicit planned_backend(const context_options& options)
+      : stream_owner_(options.stream_owner), device_(make_executor<executor_type>(options)) {}
 #ifdef COLWARP_IN_CORE
   explicit planned_backend(std::shared_ptr<host_space> space) : device_(std::move(space)) {}
 #endif
@@ -87,6 +88,7 @@ class planned_backend final : public backend {
     executor_type::event point_;
   };
 
+  std::shared_ptr<const void> stream_owner_;
   executor_type device_;
 };
 

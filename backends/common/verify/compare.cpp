@@ -19,11 +19,11 @@ bool rows_agree(const column& actual, const column& expected, std::int64_t row, 
   const bool is_valid = reference::is_valid(expected, row);
   if (reference::is_valid(actual, row) != is_valid) return false;
   if (!is_valid || rows_have_same_bits(actual, expected, row)) return true;
-  if (!allowed) return false;
+  if (!expected.type().is_float()) return false;
   const reference::number ours = *reference::cell_at(actual, row);
   const reference::number theirs = *reference::cell_at(expected, row);
-  const reference::number limit = allowed(row);
-  return std::isinf(limit) || (std::isnan(ours) && std::isnan(theirs)) || std::abs(ours - theirs) <= limit;
+  if (std::isnan(ours) && std::isnan(theirs)) return true;
+  return allowed && (std::isinf(allowed(row)) || std::abs(ours - theirs) <= allowed(row));
 }
 
 // A wide row is shown from its first byte that differs.

@@ -7,15 +7,16 @@
 
 namespace colwarp::detail {
 
-// How far a row of floats may be from the reference's. Without one the bits must agree.
+// How far a row of floats may be from the reference's. Without one the bits must agree, but for those of
+// NaNs.
 using tolerance = std::function<long double(std::int64_t row)>;
 
 // The results of one call, on the host.
 struct comparison {
   std::string_view operation;
   std::string backend;
-  table actual;
-  table expected;
+  table actual = {};
+  table expected = {};
 
   // Each throws an error with the first row that differs, and both of its values.
   void require_same() const;

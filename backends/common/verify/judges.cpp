@@ -33,12 +33,11 @@ column finite_magnitudes(const column& values, bool nan_as_null) {
   return magnitudes;
 }
 
-// Float64, and null where either is.
+// Null where either is.
 column paired_values(const column& values, const column& other, bool nan_as_null) {
-  const column paired = column::zeros(type_id::float64, values.size(), true);
+  const column paired = column::zeros(values.type(), values.size(), true);
   for (std::int64_t row = 0; row < values.size(); ++row) {
-    if (reference::is_present(other, row, nan_as_null) && reference::is_valid(values, row))
-      reference::write_bits(paired, row, reference::float64_bits(value_or_zero(values, row)));
+    if (reference::is_present(other, row, nan_as_null)) reference::copy_row(values, row, paired, row);
   }
   return paired;
 }

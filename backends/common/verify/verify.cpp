@@ -98,13 +98,32 @@ table settled(const scalar& result) {
 
 table settled(const pending_scalar& result) { return settled(result.get()); }
 
-table repeated(std::string_view operation, const std::function<table()>& repeat) {
+comparison compared(std::string_view operation, const context& on, const std::function<table()>& ours,
+                    const std::function<table()>& theirs) {
+  comparison results{operation, on.backend()};
   try {
-    return repeat();
+    results.actual = ours();
+  } catch (const error& refusal) {
+    if (refusal.kind() != error_kind::index && refusal.kind() != error_kind::overflow) throw;
+    theirs();
+    fail(error_kind::mismatch, operation, "reference succeeds, but ", on.backend(),
+         " fails with: ", refusal.what());
+  }
+  try {
+    results.expected = theirs();
   } catch (const error& refusal) {
     if (refusal.kind() == error_kind::memory || refusal.kind() == error_kind::backend) throw;
-    fail(error_kind::mismatch, operation,
-         "the call succeeded, but on reference it failed with: ", refusal.what());
+    fail(error_kind::mismatch, operation, on.backend(),
+         " succeeds, but reference fails with: ", refusal.what());
+  }
+  return results;
+}
+
+void verify_before_storing(const std::function<void()>& read_result) {
+  try {
+    read_result();
+  } catch (const error& refusal) {
+    if (refusal.kind() != error_kind::overflow) throw;
   }
 }
 

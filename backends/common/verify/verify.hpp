@@ -38,23 +38,25 @@ table settled(const numbered_groups& result);
 table settled(const scalar& result);
 table settled(const pending_scalar& result);
 
-// Throws a mismatch if `repeat` throws, unless the host only lacked the means.
-table repeated(std::string_view operation, const std::function<table()>& repeat);
+// Both sides' results. A bad index or an overflow that only one side finds is a mismatch.
+comparison compared(std::string_view operation, const context& on, const std::function<table()>& ours,
+                    const std::function<table()>& theirs);
+
+// A state is judged by its result. A total that overflows on both sides may yet come back into range.
+void verify_before_storing(const std::function<void()>& read_result);
 
 // `judge` takes the comparison and the copies of the arguments.
 template <class Judge, class Call, class... Arguments>
 auto verified(std::string_view operation, Judge judge, Call call, const context& on,
               const Arguments&... arguments) {
+  on.wait();  // a column from elsewhere is ordered on this stream only
   const std::tuple copies(snapshot(arguments)...);
+  const auto repeat = [&] {
+    return std::apply([&](const auto&... copy) { return settled(call(oracle(), copy...)); }, copies);
+  };
   auto result = call(context_access::unverified(on), arguments...);
-  const table actual = settled(result);
-  std::apply(
-      [&](const auto&... copy) {
-        judge(comparison{operation, on.backend(), actual,
-                         repeated(operation, [&] { return settled(call(oracle(), copy...)); })},
-              copy...);
-      },
-      copies);
+  const comparison results = compared(operation, on, [&] { return settled(result); }, repeat);
+  std::apply([&](const auto&... copy) { judge(results, copy...); }, copies);
   return result;
 }
 

@@ -25,6 +25,12 @@ using kokkos_gpu_executor = void;
 template <class Space>
 using kokkos_executor_base = choose<kokkos_gpu_space<Space>, kokkos_gpu_executor, cpu::executor>;
 
+// An instance may own its stream, so it must outlast the executor on that.
+template <class Space>
+struct kokkos_instance {
+  Space space;
+};
+
 }  // namespace detail
 
 namespace kokkos {
@@ -32,7 +38,8 @@ namespace kokkos {
 // On a host space it runs teams there and allocates in its memory space. On Cuda or HIP it is the native
 // executor on the instance's stream.
 template <class Space = Kokkos::DefaultExecutionSpace>
-class executor : public detail::kokkos_executor_base<Space> {
+class executor : detail::kokkos_instance<Space>, public detail::kokkos_executor_base<Space> {
+  using instance = detail::kokkos_instance<Space>;
   using base = detail::kokkos_executor_base<Space>;
   using gpu = detail::kokkos_gpu<Space>;
 
@@ -40,10 +47,10 @@ class executor : public detail::kokkos_executor_base<Space> {
   executor() : executor(detail::default_kokkos_space<Space>()) {}
   explicit executor(const Space& space)
     requires(!detail::kokkos_gpu_space<Space>)
-      : base(std::make_shared<detail::kokkos_teams<Space>>(space)) {}
+      : instance{space}, base(std::make_shared<detail::kokkos_teams<Space>>(space)) {}
   explicit executor(const Space& space)
     requires detail::kokkos_gpu_space<Space>
-      : base(gpu::stream(space), gpu::device(space)) {}
+      : instance{space}, base(gpu::stream(space), gpu::device(space)) {}
 
   // An unmanaged View of a result, which must outlive it.
   template <class T>
