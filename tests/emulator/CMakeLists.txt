@@ -27,7 +27,7 @@ function(colwarp_add_sanitized sanitizer width)
   file(CREATE_LINK ../../lib/libcolwarp.so ${folder}/libcolwarp.so SYMBOLIC)
 endfunction()
 
-# Clang's ThreadSanitizer misses races among so many fibers.
+# The flags above are g++'s.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   colwarp_add_sanitized(thread 32)
   colwarp_add_sanitized(address 64)

@@ -21,7 +21,8 @@ constexpr int width = COLWARP_WARP_WIDTH;
 
 // ThreadSanitizer goes on after a report, and fails the process as it exits.
 void run_and_exit(planted fault) {
-  run_planted<width>(fault);
+  const u64 tries = __GNUC__ < 13 ? 1 : 30;  // newer versions of it miss some races among so many threads
+  for (u64 seed = 0; seed < tries; ++seed) run_planted<width>(fault, detail::default_emulator_seed() + seed);
   std::exit(0);
 }
 
