@@ -33,6 +33,12 @@ if(COLWARP_KOKKOS AND (COLWARP_TESTS OR COLWARP_EXAMPLES))
   include(cmake/kokkos.cmake)
 endif()
 
+# These take minutes to compile, so they are left out where they could not run.
+option(COLWARP_ALL_TYPED_TESTS "Build the typed API's tests and examples for GPUs that this machine lacks" OFF)
+if(COLWARP_HAVE_CUDA AND (COLWARP_ALL_TYPED_TESTS OR EXISTS /dev/nvidiactl OR EXISTS /dev/dxg))
+  set(COLWARP_BUILDS_TYPED_CUDA ON)
+endif()
+
 foreach(language CXX CUDA HIP)
   set(CMAKE_${language}_STANDARD 20)
   set(CMAKE_${language}_STANDARD_REQUIRED ON)

@@ -9,9 +9,9 @@ function(colwarp_test_example name program output)
   endif()
 endfunction()
 
-# CMake takes a file's language from its suffix.
 function(colwarp_add_cuda_example name library)
   if(COLWARP_HAVE_CUDA)
+    # CMake takes a file's language from its suffix.
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu SYMBOLIC)
     add_executable(colwarp_${name}_cuda ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
     target_link_libraries(colwarp_${name}_cuda PRIVATE ${library})
@@ -23,7 +23,9 @@ function(colwarp_add_typed_example name library output)
   add_executable(colwarp_${name}_cpu ${name}.cpp)
   target_link_libraries(colwarp_${name}_cpu PRIVATE ${library})
   colwarp_test_example(${name} colwarp_${name}_cpu "${output}")
-  colwarp_add_cuda_example(${name} ${library})
+  if(COLWARP_BUILDS_TYPED_CUDA)
+    colwarp_add_cuda_example(${name} ${library})
+  endif()
 endfunction()
 
 colwarp_add_typed_example(typed colwarp::headers

@@ -77,7 +77,7 @@ TEST_P(Accumulator, SmallAndLargeBatchesKeepTheirOrder) {
 }
 
 TEST_P(Accumulator, MoreHostBatchesThanStagingHolds) {
-  const column rows = make({type_id::float64, is_emulated() ? 1'200'000 : 5'000'000});
+  const column rows = make({type_id::float64, is_slow() ? 1'200'000 : 5'000'000});
   accumulator tally(on, agg::sum, type_id::float64);
   for (int64_t first = 0; first < rows.size(); first += 8192) {
     tally.update(rows.slice(first, std::min<int64_t>(8192, rows.size() - first)));
@@ -90,7 +90,7 @@ TEST_P(Accumulator, ThousandsTakeInterleavedHostBatches) {
   constexpr int64_t rounds = 3;
   std::vector<column> rows;
   std::vector<accumulator> tallies;
-  for (int i = 0; i < (is_emulated() ? 1100 : 4000); ++i) {
+  for (int i = 0; i < (is_slow() ? 1100 : 4000); ++i) {
     const agg aggregate = random.pick(all_aggregates);
     rows.push_back(any_rows(aggregate, batch_rows * rounds));
     tallies.emplace_back(on, aggregate, rows.back().type());

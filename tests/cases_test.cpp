@@ -186,7 +186,7 @@ TEST_P(Cases, Gather) {
 }
 
 TEST_P(Cases, GatherFromALargeTable) {
-  if (is_emulated()) GTEST_SKIP() << "too large to emulate";
+  if (is_slow()) GTEST_SKIP() << "too large for a slow backend";
   for_each("gather", true, [&](const json& args, const json& input, const json& expect) {
     const json& shape = input.at("table");
     ASSERT_EQ(shape.at("bits"), "(row*columns+column) % 32003");

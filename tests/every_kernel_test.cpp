@@ -44,7 +44,7 @@ TEST_P(EveryKernel, SegmentsAndScans) {
   for (const agg aggregate : {agg::count, agg::sum, agg::max, agg::std})
     EXPECT_NO_THROW(reduce_segments(on, values(type_id::float64, size), offsets, aggregate));
   EXPECT_NO_THROW(reduce_segments(on, values(type_id::int32, size), offsets, agg::mean));
-  EXPECT_NO_THROW(scan(on, dense(type_id::float64, size), agg::sum));
+  EXPECT_NO_THROW(scan(on, dense(type_id::float64, size), agg::sum, {.nan_as_null = true}));
   EXPECT_NO_THROW(scan(on, values(type_id::int32, size), agg::min, {.exclusive = true, .offsets = offsets}));
   EXPECT_NO_THROW(scan(on, values(type_id::boolean), agg::max));
   EXPECT_NO_THROW(ewm_mean(on, values(type_id::float32), {.alpha = 0.1, .by = {labels(3)}}));

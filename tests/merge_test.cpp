@@ -115,7 +115,7 @@ TEST_P(Merge, SidesThatDoNotOverlap) {
 }
 
 TEST_P(Merge, ManyTiles) {
-  const int64_t size = is_emulated() ? 100'003 : 600'011;
+  const int64_t size = is_slow() ? 100'003 : 600'011;
   for (const type_id type : {type_id::uint32, type_id::uint64}) {
     const column left = sorted(make({type, size, spread::any_bits}));
     EXPECT_TRUE(agrees(left, sorted(make({type, size / 2, spread::any_bits}))));

@@ -90,7 +90,7 @@ TEST_P(Reduce, EveryBitOffset) {
 
 TEST_P(Reduce, ManyTilesForEachBlock) {
   for (const type_id type : {type_id::float32, type_id::float64, type_id::int64}) {
-    const recipe made{type, is_emulated() ? 300'007 : 3'000'017, spread::uniform,
+    const recipe made{type, is_slow() ? 300'007 : 3'000'017, spread::uniform,
                       random.pick({nulls::no_bitmap, nulls::sparse})};
     const column values = make(made);
     const column placed = place(values, placement::sliced);

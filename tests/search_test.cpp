@@ -89,7 +89,7 @@ TEST_P(Search, ManyQueriesOfEveryType) {
 
 TEST_P(Search, FewRandomSortedAndClusteredQueriesAmongManyKeys) {
   for (const type_id type : {type_id::uint32, type_id::float64}) {
-    const column keys = sorted(make({type, is_emulated() ? 300'007 : 1'100'009, spread::uniform}));
+    const column keys = sorted(make({type, is_slow() ? 300'007 : 1'100'009, spread::uniform}));
     const column scattered = queries_for(keys, spread::uniform, std::max(many, keys.size() / 8));
     const column ascending = sorted(scattered);
     EXPECT_TRUE(agrees(keys, scattered.slice(0, 3)));

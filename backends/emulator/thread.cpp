@@ -1,9 +1,10 @@
-// The barriers and collectives of an emulated thread.
+// The barriers and collectives of an emulated thread. They are flattened, since after a switch of stacks
+// the processor mispredicts every return.
 #include "backends/emulator/machine.hpp"
 
 namespace colwarp::detail::emulated {
 
-void thread::sync(call_site at) {
+[[gnu::flatten]] void thread::sync(call_site at) {
   const unsigned meeting = block->gate.meetings;
   block->gate.order.arrive(meeting);
   device->meet_block(*this, {"sync", at});
@@ -11,7 +12,7 @@ void thread::sync(call_site at) {
 }
 
 // Of a warp's calls only this one orders memory, so it counts its own meetings.
-void thread::sync_warp(call_site at) {
+[[gnu::flatten]] void thread::sync_warp(call_site at) {
   const unsigned meeting = group->syncs;
   group->gate.order.arrive(meeting);
   if (device->meet_warp(*this, {"sync_warp", at})) ++group->syncs;
@@ -20,13 +21,13 @@ void thread::sync_warp(call_site at) {
 
 void thread::pause(call_site at) { device->give_way(*this, {"pause", at}); }
 
-u64 thread::ballot(bool vote, call_site at) {
+[[gnu::flatten]] u64 thread::ballot(bool vote, call_site at) {
   group->votes |= u64{vote} << lane;
   if (device->meet_warp(*this, {"ballot", at})) group->counted_votes = std::exchange(group->votes, 0);
   return group->counted_votes;
 }
 
-u64 thread::match(u32 value, call_site at) {
+[[gnu::flatten]] u64 thread::match(u32 value, call_site at) {
   auto& offers = group->offers[group->gate.meetings % 2];
   offers[lane].low = value;
   device->meet_warp(*this, {"match", at});
@@ -35,7 +36,7 @@ u64 thread::match(u32 value, call_site at) {
   return peers;
 }
 
-bytes16 thread::shuffle(bytes16 value, int from_lane, call_site at) {
+[[gnu::flatten]] bytes16 thread::shuffle(bytes16 value, int from_lane, call_site at) {
   auto& offers = group->offers[group->gate.meetings % 2];
   offers[lane] = value;
   device->meet_warp(*this, {"shuffle", at});

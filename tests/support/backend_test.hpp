@@ -17,7 +17,8 @@ class backend_test : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override;
 
-  bool is_emulated() const { return GetParam().starts_with("emulator"); }
+  // These get smaller inputs. Kokkos has the kernels of `cpu`, and the reference has no tiles to fill.
+  bool is_slow() const { return GetParam() != "cuda" && GetParam() != "hip" && GetParam() != "cpu"; }
   column make(const recipe& made) { return random_column(random, made); }
   column make_any(const data_type& type, int64_t size) { return make(any_recipe(random, type, size)); }
   column place(const column& rows, placement how) { return test::place(on, random, rows, how); }

@@ -25,7 +25,7 @@ class ordered_test : public backend_test {
   table in_order(const table& rows, const sort_keys& keys) const;
 
   // A size that takes many tiles, yet little time on this backend.
-  int64_t many_rows() const { return is_emulated() ? 70'001 : 400'009; }
+  int64_t many_rows() const { return is_slow() ? 70'001 : 400'009; }
 
   // Whether `actual` gives a result that `matches` that of `expected`, or overflows in the same place.
   static AssertionResult agrees_or_overflows(
