@@ -1,9 +1,11 @@
 # The headers, which are all that the typed API needs but for group_layout.
 add_library(colwarp_headers INTERFACE)
 add_library(colwarp::headers ALIAS colwarp_headers)
-target_include_directories(colwarp_headers INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
+target_include_directories(colwarp_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+set_target_properties(colwarp_headers PROPERTIES EXPORT_NAME headers)
 target_compile_features(colwarp_headers INTERFACE cxx_std_20)
-target_link_libraries(colwarp_headers INTERFACE Threads::Threads)
+target_link_libraries(colwarp_headers INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(language CXX CUDA HIP)
   set(CMAKE_${language}_VISIBILITY_PRESET hidden)
@@ -61,9 +63,9 @@ target_link_libraries(colwarp_core PRIVATE colwarp::headers)
 
 add_library(colwarp SHARED)
 add_library(colwarp::colwarp ALIAS colwarp)
-target_link_libraries(colwarp PUBLIC colwarp::headers PRIVATE colwarp_core ${CMAKE_DL_LIBS})
+target_link_libraries(colwarp PUBLIC colwarp::headers PRIVATE $<BUILD_INTERFACE:colwarp_core>)
 # The pool's workers never end, so their code must stay loaded.
-target_link_options(colwarp PRIVATE LINKER:-z,nodelete)
+target_link_options(colwarp PRIVATE LINKER:-z,nodelete LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 # A module with every plan compiled for one executor.
 set_property(TARGET colwarp PROPERTY COLWARP_KERNEL_UNITS ${dispatch_units})
@@ -73,7 +75,8 @@ function(colwarp_add_kernels target folder executor language)
   set_source_files_properties(${units} PROPERTIES LANGUAGE ${language} SKIP_UNITY_BUILD_INCLUSION ON)
   colwarp_use_executor(${target} ${folder} ${executor})
   target_link_libraries(${target} PRIVATE colwarp::headers ${ARGN})
-  target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+  target_link_options(${target} PRIVATE LINKER:--no-undefined
+                                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/bindings/c/exports.map)
 endfunction()
 
 # The plug-ins' targets are listed in the core's COLWARP_PLUGINS property.

@@ -16,7 +16,7 @@ class faulty_space final : public detail::host_space {
   }
   int threads() const override { return 1; }
   void* allocate(int64_t bytes) override { return std::memset(sound_.allocate(bytes), 0, bytes); }
-  void deallocate(void* memory) override { sound_.deallocate(memory); }
+  void deallocate(void* memory, int64_t bytes) override { sound_.deallocate(memory, bytes); }
   std::string name() const override { return "faulty"; }
 
   bool skips_launches = false;

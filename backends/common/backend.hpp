@@ -49,9 +49,16 @@ class backend {
   virtual void wait_for_event(void* native_event) = 0;
   virtual void order_before(void* native_stream) = 0;
   virtual void* stream() const = 0;
+  // Whether work goes into a graph now. It then runs at each launch of that, and nothing may wait.
+  virtual bool is_capturing() const = 0;
+
+  // A named range for a profiler. Ranges nest.
+  virtual void begin_range(const char* name) = 0;
+  virtual void end_range() = 0;
 
   virtual std::string name() const = 0;
   virtual location where() const = 0;
+  virtual int device_count() const = 0;
   virtual memory_meter& usage() = 0;
 };
 

@@ -17,6 +17,19 @@ void check_status(COLWARP_GPU(Error_t) status, const Parts&... action) {
        "cannot ", action..., ": ", COLWARP_GPU(GetErrorString)(status));
 }
 
+template <class Runtime>
+bool is_capturing(COLWARP_GPU(Stream_t) stream) {
+  if (stream == nullptr) return false;  // the default stream cannot be captured
+  COLWARP_GPU(StreamCaptureStatus) capture{};
+  return COLWARP_GPU(StreamIsCapturing)(stream, &capture) == COLWARP_GPU(Success) &&
+         capture != COLWARP_GPU(StreamCaptureStatusNone);
+}
+
+template <class Runtime>
+[[noreturn]] void refuse_capture() {
+  fail(error_kind::backend, Runtime::name, "the stream is being captured, but only cuda has graphs");
+}
+
 // Makes a device current, and puts the caller's back. A failure shows in the call that follows.
 template <class Runtime>
 class device_scope {

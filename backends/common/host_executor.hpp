@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/common/callers_memory.hpp"
 #include "backends/common/memory_meter.hpp"
 #include "colwarp/error.hpp"
 #include "colwarp/location.hpp"
@@ -15,18 +16,20 @@ namespace colwarp::detail {
 
 class host_executor {
  public:
+  explicit host_executor(std::shared_ptr<allocator> source = {}) : callers_(std::move(source)) {}
+
   struct event {
     bool is_done() const { return true; }
     void wait() const {}
   };
 
   void* allocate(i64 bytes) {
-    void* memory = allocate_mapped(bytes);
+    void* memory = callers_ ? callers_.allocate(bytes, nullptr) : allocate_mapped(bytes);
     usage_.add(bytes);
     return memory;
   }
   void deallocate(void* memory, i64 bytes) {
-    deallocate_mapped(memory);
+    callers_ ? callers_.deallocate(memory, bytes, nullptr) : deallocate_mapped(memory);
     usage_.add(-bytes);
   }
 
@@ -56,11 +59,17 @@ class host_executor {
   void wait_for_event(void*) {}
   void order_before(void*) {}
   void* stream() const { return nullptr; }
+  bool is_capturing() const { return false; }
 
+  void begin_range(const char*) {}
+  void end_range() {}
+
+  int device_count() const { return 1; }
   location where() const { return {}; }
   memory_meter& usage() { return usage_; }
 
  private:
+  callers_memory callers_;
   memory_meter usage_;
 };
 

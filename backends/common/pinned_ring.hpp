@@ -5,7 +5,8 @@
 #include <mutex>
 
 #include "backends/common/gpu_runtime.hpp"
-#include "kernels/device/prelude.hpp"
+#include "backends/common/streaming_copy.hpp"
+#include "backends/common/thread_pool.hpp"
 
 namespace colwarp::detail {
 
@@ -21,7 +22,7 @@ class pinned_ring {
     for (i64 done = 0; done < bytes; done += chunk_bytes) {
       const i64 size = min(chunk_bytes, bytes - done);
       u8* pinned = reserve(size, stream);
-      std::memcpy(pinned, from + done, size);
+      copy_on_many_cores(pinned, from + done, size, streaming_copy);
       check_status<Runtime>(
           COLWARP_GPU(MemcpyAsync)(to + done, pinned, size, COLWARP_GPU(MemcpyHostToDevice), stream),
           "upload");
@@ -38,15 +39,25 @@ class pinned_ring {
       check_status<Runtime>(
           COLWARP_GPU(MemcpyAsync)(pinned, from + done, size, COLWARP_GPU(MemcpyDeviceToHost), stream),
           "download");
-      if (arrived != nullptr) std::memcpy(to + done - chunk_bytes, arrived, chunk_bytes);
+      if (arrived != nullptr) copy_on_many_cores(to + done - chunk_bytes, arrived, chunk_bytes, std::memcpy);
       check_status<Runtime>(COLWARP_GPU(StreamSynchronize)(stream), "download");
-      if (done + size == bytes) std::memcpy(to + done, pinned, size);
+      if (done + size == bytes) copy_on_many_cores(to + done, pinned, size, std::memcpy);
       arrived = pinned;
     }
   }
 
  private:
-  static constexpr i64 chunk_bytes = i64{4} << 20;
+  static constexpr i64 chunk_bytes = i64{16} << 20;
+
+  // The bus is several times faster than one core's copy.
+  template <class Copy>
+  static void copy_on_many_cores(u8* to, const u8* from, i64 bytes, Copy copy) {
+    constexpr i64 share = i64{512} << 10;
+    if (bytes <= 2 * share) return static_cast<void>(copy(to, from, bytes));
+    thread_pool::get().run(divide_up(bytes, share), [&](i64 index) {
+      copy(to + index * share, from + index * share, min(share, bytes - index * share));
+    });
+  }
 
   // Small transfers share a chunk, so they wait only when the ring comes round.
   u8* reserve(i64 size, stream_type stream) {

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
+
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "backends/common/memory_meter.hpp"
 #include "backends/common/pinned_ring.hpp"
+#include "backends/common/stream_memory.hpp"
+
 #include "colwarp/location.hpp"
 #include "kernels/device/executor.hpp"
 
@@ -20,14 +21,15 @@ class stream_executor {
   using stream_type = COLWARP_GPU(Stream_t);
   using event = stream_event<Runtime>;
 
-  // Borrows `stream`, or makes its own, on `device` or else the current one.
-  explicit stream_executor(std::optional<stream_type> stream = {}, std::optional<int> device = {}) {
-    int devices = 0;
-    check(COLWARP_GPU(GetDeviceCount)(&devices), "find a device");
+  // Borrows `stream`, or makes its own, on `device` or else the current one. Memory comes from `source`, or
+  // else from a pool of its own.
+  explicit stream_executor(std::optional<stream_type> stream = {}, std::optional<int> device = {},
+                           std::shared_ptr<allocator> source = {}) {
+    check(COLWARP_GPU(GetDeviceCount)(&devices_), "find a device");
     check(COLWARP_GPU(GetDevice)(&device_), "find a device");
     device_ = device.value_or(device_);
-    if (device_ < 0 || device_ >= devices) {
-      fail(error_kind::value, Runtime::name, "device is ", device_, ", but this machine has ", devices);
+    if (device_ < 0 || device_ >= devices_) {
+      fail(error_kind::value, Runtime::name, "device is ", device_, ", but this machine has ", devices_);
     }
     const scope_type current(device_);
     check(COLWARP_GPU(DeviceGetAttribute)(&multiprocessors_, Runtime::multiprocessor_count, device_),
@@ -38,12 +40,16 @@ class stream_executor {
       check(COLWARP_GPU(StreamCreateWithFlags)(&stream_, COLWARP_GPU(StreamNonBlocking)), "create a stream");
       own_stream_.reset(stream_);
     }
-    create_pool();
+    memory_.emplace(stream_, device_, std::move(source));
   }
 
   stream_executor(const stream_executor&) = delete;
   stream_executor& operator=(const stream_executor&) = delete;
-  ~stream_executor() { static_cast<void>(COLWARP_GPU(StreamSynchronize)(stream_)); }
+  ~stream_executor() {
+    const scope_type current(device_);
+    static_cast<void>(COLWARP_GPU(StreamSynchronize)(stream_));
+    memory_.reset();
+  }
 
   template <class Kernel>
   void launch(const Kernel& kernel, i64 blocks) {
@@ -89,16 +95,11 @@ class stream_executor {
 
   void* allocate(i64 bytes) {
     const scope_type current(device_);
-    void* memory = nullptr;
-    check(COLWARP_GPU(MallocFromPoolAsync)(&memory, max<i64>(bytes, 1), pool_.get(), stream_), "allocate ",
-          bytes, " bytes");
-    usage_.add(bytes);
-    return memory;
+    return memory_->allocate(bytes);
   }
   void deallocate(void* memory, i64 bytes) {
     const scope_type current(device_);
-    static_cast<void>(COLWARP_GPU(FreeAsync)(memory, stream_));
-    usage_.add(-bytes);
+    memory_->deallocate(memory, bytes);
   }
 
   void* allocate_mapped(i64 bytes) {
@@ -115,10 +116,12 @@ class stream_executor {
   }
   void upload(void* to, const void* from, i64 bytes) {
     const scope_type current(device_);
+    if (is_capturing()) return capture_upload(to, static_cast<const u8*>(from), bytes);
     ring_.upload(static_cast<u8*>(to), static_cast<const u8*>(from), bytes, stream_);
   }
   void download(void* to, const void* from, i64 bytes) {
     const scope_type current(device_);
+    require_no_capture();
     ring_.download(static_cast<u8*>(to), static_cast<const u8*>(from), bytes, stream_);
   }
   void fill(void* to, u8 byte, i64 bytes) {
@@ -134,6 +137,7 @@ class stream_executor {
   }
   void wait() {
     const scope_type current(device_);
+    require_no_capture();
     check(COLWARP_GPU(StreamSynchronize)(stream_), "wait for the device");
   }
   void wait_for_event(void* other) { order(stream_, static_cast<COLWARP_GPU(Event_t)>(other)); }
@@ -141,10 +145,15 @@ class stream_executor {
     if (other != stream_) order(static_cast<stream_type>(other), record().get());
   }
   stream_type stream() const { return stream_; }
+  bool is_capturing() const { return detail::is_capturing<Runtime>(stream_); }
 
+  void begin_range(const char* name) { Runtime::begin_range(name); }
+  void end_range() { Runtime::end_range(); }
+
+  int device_count() const { return devices_; }
   std::string name() const { return properties().name; }
   location where() const { return {Runtime::kind, device_}; }
-  memory_meter& usage() { return usage_; }
+  memory_meter& usage() { return memory_->usage(); }
 
  private:
   using scope_type = device_scope<Runtime>;
@@ -175,26 +184,34 @@ class stream_executor {
     check(COLWARP_GPU(StreamWaitEvent)(later, earlier, 0), "order two streams");
   }
 
-  void create_pool() {
-    COLWARP_GPU(MemPoolProps) properties = {};
-    properties.allocType = COLWARP_GPU(MemAllocationTypePinned);
-    properties.location = {COLWARP_GPU(MemLocationTypeDevice), device_};
-    COLWARP_GPU(MemPool_t) pool = nullptr;
-    check(COLWARP_GPU(MemPoolCreate)(&pool, &properties), "create a memory pool");
-    pool_.reset(pool);
-    // By default a pool hands its memory back at every wait, and the next call pays to get it again.
-    std::uint64_t keep_all = UINT64_MAX;
-    check(COLWARP_GPU(MemPoolSetAttribute)(pool, COLWARP_GPU(MemPoolAttrReleaseThreshold), &keep_all),
-          "create a memory pool");
+  // Asking the runtime to wait would end the capture.
+  void require_no_capture() const {
+    if (!is_capturing()) return;
+    fail(error_kind::value, Runtime::name,
+         "this call waits for the device, which cannot be while the stream is captured into a graph");
   }
 
+  // Each launch reads the graph's own copy of the bytes.
+  void capture_upload(void* to, const u8* from, i64 bytes) {
+    if constexpr (Runtime::has_graphs) {
+      if (bytes == 0) return;
+      const auto kept = std::make_shared<std::vector<u8>>(from, from + bytes);
+      check(Runtime::give_to_graph(stream_, kept), "add to the graph");
+      check(COLWARP_GPU(MemcpyAsync)(to, kept->data(), bytes, COLWARP_GPU(MemcpyHostToDevice), stream_),
+            "upload");
+    } else {
+      refuse_capture<Runtime>();
+    }
+  }
+
+  int devices_ = 0;
   int device_ = 0;
   int multiprocessors_ = 0;
   stream_type stream_ = nullptr;
   runtime_handle<stream_type, COLWARP_GPU(StreamDestroy)> own_stream_;
-  runtime_handle<COLWARP_GPU(MemPool_t), COLWARP_GPU(MemPoolDestroy)> pool_;
+  std::optional<stream_memory<Runtime>> memory_;
+
   pinned_ring<Runtime> ring_;
-  memory_meter usage_;
 };
 
 }  // namespace colwarp::detail

@@ -3,22 +3,27 @@
 #include <string>
 
 #include "backends/common/host_executor.hpp"
+#include "backends/common/thread_pool.hpp"
 #include "backends/cpu/block.hpp"
-#include "backends/cpu/thread_pool.hpp"
 #include "colwarp/detail/host_space.hpp"
 
 namespace colwarp::detail {
 
-// The process's own pool and heap.
+// The process's own pool, with the caller's allocator or else the heap.
 class process_space final : public host_space {
  public:
+  explicit process_space(std::shared_ptr<allocator> source = {}) : memory_(std::move(source)) {}
+
   void run(i64 count, const std::function<void(i64)>& block) override {
     thread_pool::get().run(count, block);
   }
   int threads() const override { return thread_pool::get().threads(); }
-  void* allocate(i64 bytes) override { return host_executor::allocate_mapped(bytes); }
-  void deallocate(void* memory) override { host_executor::deallocate_mapped(memory); }
+  void* allocate(i64 bytes) override { return memory_.allocate(bytes); }
+  void deallocate(void* memory, i64 bytes) override { memory_.deallocate(memory, bytes); }
   std::string name() const override { return std::to_string(threads()) + " host threads"; }
+
+ private:
+  host_executor memory_;
 };
 
 }  // namespace colwarp::detail
@@ -27,7 +32,9 @@ namespace colwarp::cpu {
 
 class executor : public detail::host_executor {
  public:
-  executor() : executor(std::make_shared<detail::process_space>()) {}
+  executor() : executor(std::shared_ptr<allocator>()) {}
+  explicit executor(std::shared_ptr<allocator> source)
+      : space_(std::make_shared<detail::process_space>(std::move(source))) {}
   explicit executor(std::shared_ptr<detail::host_space> space) : space_(std::move(space)) {}
 
   template <class Kernel>
@@ -51,7 +58,7 @@ class executor : public detail::host_executor {
     return memory;
   }
   void deallocate(void* memory, i64 bytes) {
-    space_->deallocate(memory);
+    space_->deallocate(memory, bytes);
     usage().add(-bytes);
   }
 

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <cuda_runtime.h>
+#include <nvtx3/nvToolsExt.h>
 
 #define COLWARP_GPU(Name) cuda##Name
 #include "backends/common/stream_executor.hpp"
 #include "backends/cuda/block.hpp"
+#include "backends/cuda/capture.hpp"
 
 namespace colwarp::detail {
 
-struct cuda_runtime {
+struct cuda_runtime : cuda_capture {
   static constexpr const char* name = "cuda";
   static constexpr device_kind kind = device_kind::cuda;
   static constexpr auto multiprocessor_count = cudaDevAttrMultiProcessorCount;
@@ -24,6 +26,9 @@ struct cuda_runtime {
   static const void* entry() {
     return reinterpret_cast<const void*>(&cuda_entry<Kernel>);
   }
+
+  static void begin_range(const char* range) { nvtxRangePushA(range); }
+  static void end_range() { nvtxRangePop(); }
 
   using program = cudaLibrary_t;
   static std::string architecture(const properties& device) {

@@ -14,8 +14,9 @@ class executor : public detail::host_executor {
   static_assert(WarpWidth == 32 || WarpWidth == 64);
 
  public:
+  explicit executor(std::shared_ptr<allocator> source) : host_executor(std::move(source)) {}
+  executor() = default;
   // The seed picks the order of blocks and threads. By default it is COLWARP_EMULATOR_SEED, or else 0.
-  executor() : executor(detail::default_emulator_seed()) {}
   explicit executor(u64 seed) : seed_(seed) {}
 
   template <class Kernel>
@@ -48,7 +49,7 @@ class executor : public detail::host_executor {
   }
 
  private:
-  u64 seed_;
+  u64 seed_ = detail::default_emulator_seed();
 };
 
 using executor32 = executor<32>;

@@ -14,6 +14,7 @@ namespace colwarp::detail {
 
 struct hip_runtime : hip_platform {
   static constexpr const char* name = "hip";
+  static constexpr bool has_graphs = false;
 
   static constexpr auto multiprocessor_count = hipDeviceAttributeMultiprocessorCount;
   using properties = hipDeviceProp_t;
@@ -29,6 +30,10 @@ struct hip_runtime : hip_platform {
   static const void* entry() {
     return reinterpret_cast<const void*>(&hip_entry<Kernel>);
   }
+
+  // ROCm's ranges would need one more library.
+  static void begin_range(const char*) {}
+  static void end_range() {}
 
   using program = hipModule_t;
 

@@ -54,7 +54,7 @@ class kokkos_teams final : public host_space {
     return aligned;
   }
 
-  void deallocate(void* memory) override {
+  void deallocate(void* memory, std::int64_t /*bytes*/) override {
     const std::lock_guard lock(kokkos_mutex);
     Kokkos::kokkos_free<memory_space>(static_cast<void**>(memory)[-1]);
   }

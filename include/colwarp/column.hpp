@@ -36,7 +36,9 @@ struct column_parts {
   // Lengths of the two buffers, where they are known, so that a short one is refused.
   std::optional<std::int64_t> values_bytes = {};
   std::optional<std::int64_t> validity_bytes = {};
-  // Released once the last copy of the column is gone and the work that reads it has ended.
+  // Released once the last copy of the column is gone and the work that reads it has ended. One that holds a
+  // null pointer does not wait for that work, which suits memory that is freed in the order of the same
+  // stream.
   std::shared_ptr<const void> owner = {};
 };
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "colwarp/allocator.hpp"
 #include "colwarp/column.hpp"
 #include "colwarp/memory_usage.hpp"
 
@@ -24,8 +25,13 @@ struct context_options {
   std::optional<void*> stream = {};
   // Kept until the context and its results are gone, for a stream that has an owner.
   std::shared_ptr<const void> stream_owner = {};
+  // By default the context has a pool of its own.
+  std::shared_ptr<colwarp::allocator> allocator = {};
   // Repeats each call on `reference`, and throws if the results differ. By default COLWARP_VERIFY says.
   std::optional<bool> verify = {};
+  // Reduce, accumulators and fixed windows take host columns in pieces of about this size, so that those may
+  // be larger than the device. By default it is 256 MiB on a GPU, and a host backend takes columns whole.
+  std::optional<std::int64_t> piece_bytes = {};
 };
 
 struct backend_status {
@@ -51,6 +57,8 @@ class COLWARP_API context {
   // The card's name, or a description of the host backend.
   std::string device_name() const;
   location where() const;
+  // How many devices the backend has on this machine. The host is one.
+  int device_count() const;
   // The cudaStream_t or hipStream_t that calls are ordered on; null on the host.
   void* stream() const;
   bool verifies() const { return verifies_; }

@@ -11,8 +11,9 @@ namespace colwarp::kokkos {
 // HIP, that native backend on the instance's stream.
 template <class Space = Kokkos::DefaultExecutionSpace>
 context open(const Space& space = detail::default_kokkos_space<Space>(), context_options options = {}) {
-  if (options.device || options.stream)
-    detail::fail(error_kind::value, "open", "a device or a stream was given, but the space decides both");
+  if (options.device || options.stream || options.allocator)
+    detail::fail(error_kind::value, "open",
+                 "a device, a stream or an allocator was given, but the space decides those");
   if constexpr (detail::kokkos_gpu_space<Space>) {
     using gpu = detail::kokkos_gpu<Space>;
     options.device = gpu::device(space);

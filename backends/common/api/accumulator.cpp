@@ -2,6 +2,7 @@
 #include "colwarp/accumulator.hpp"
 
 #include "backends/common/api/aggregate_checks.hpp"
+#include "backends/common/api/pieces.hpp"
 #include "backends/common/api/state_format.hpp"
 #include "backends/common/verify/judges.hpp"
 #include "colwarp/reduce.hpp"
@@ -13,6 +14,9 @@ using namespace detail;
 
 namespace {
 
+// A larger host batch goes to a GPU faster by an upload, which many cores share, than by staging.
+constexpr i64 most_rows_for_one_core = i64{1} << 20;
+
 std::shared_ptr<tally> start_tally(std::string_view operation, agg aggregate, data_type input,
                                    aggregate_options options) {
   mergeable_result_type(operation, aggregate, input);
@@ -22,21 +26,59 @@ std::shared_ptr<tally> start_tally(std::string_view operation, agg aggregate, da
 
 staging& staging_of(const context& on) { return context_access::state(on).batches; }
 
+bool finds_nans(const tally& target) { return target.options.nan_as_null && target.input.is_float(); }
+
+// What target.how() reads of some rows.
+column_view read_by(const tally& target, const column_view& rows) {
+  if (target.aggregate != agg::count) return rows;
+  return {rows.validity.bytes, rows.validity.offset, rows.validity, rows.size};
+}
+
+bool is_counted_already(const tally& target, const column& batch) {
+  return target.aggregate == agg::count && !finds_nans(target) && batch.parts().null_count >= 0;
+}
+
+// The tally takes the whole batch or nothing.
+void queue_pieces(call& work, staging& queue, tally& target, const column& batch, bool retracting) {
+  const auto part = std::make_shared<tally>(tally{target.aggregate, target.input, target.options});
+  for_each_piece(batch.size(), piece_rows(work, {batch}), [&](row_range rows) {
+    call step = work.part();
+    const column piece = piece_of(batch, rows);
+    queue.add_from_device(part, read_by(*part, step.plain(piece, finds_nans(*part))), false);
+  });
+  queue.add_summary(target, queue.settled(*part).total, retracting);
+}
+
 void queue_batch(call& work, staging& queue, const std::shared_ptr<tally>& target, const column& batch,
                  bool retracting) {
-  const bool finds_nans = target->options.nan_as_null && batch.type().is_float();
-  const bool only_counts = target->aggregate == agg::count;
-  if (only_counts && !finds_nans && batch.parts().null_count >= 0) {
+  if (is_counted_already(*target, batch)) {
     return queue.add_summary(
         *target, {.rows = batch.size(), .count = batch.size() - batch.parts().null_count}, retracting);
   }
-  const bool is_staged =
-      batch.where().is_host() && (batch.size() <= staging::piece_rows || !work.device()->where().is_host());
+  if (batch.size() > piece_rows(work, {batch})) return queue_pieces(work, queue, *target, batch, retracting);
+  const i64 most_staged = work.device()->where().is_host() ? staging::piece_rows : most_rows_for_one_core;
+  if (!batch.where().is_host() || batch.size() > most_staged)
+    return queue.add_from_device(target, read_by(*target, work.plain(batch, finds_nans(*target))),
+                                 retracting);
   std::vector<column> held;
-  column_view rows =
-      is_staged ? make_plain(work.reader(batch), batch, finds_nans, held) : work.plain(batch, finds_nans);
-  if (only_counts) rows = {rows.validity.bytes, rows.validity.offset, rows.validity, rows.size};
-  is_staged ? queue.add_from_host(target, rows, retracting) : queue.add_from_device(target, rows, retracting);
+  queue.add_from_host(
+      target, read_by(*target, make_plain(work.reader(batch), batch, finds_nans(*target), held)), retracting);
+}
+
+// The partial result stays on the device, where each launch of the graph writes it anew.
+pending_scalar capture_reduce(call& work, const tally& empty, const column& values) {
+  const auto slot = allocate_shared_bytes(work.device(), sizeof(partial_slot));
+  work.device()->run(
+      reduce_request{empty.how(), {read_by(empty, work.plain(values, finds_nans(empty))), slot.get()}});
+  return pending_scalar(
+      [device = work.device(), empty, slot, size = values.size(), checks = column_access::checks(values)] {
+        for (const auto& check : checks) check->throw_if_failed();
+        partial_slot partial{};
+        device->download(&partial, slot.get(), sizeof partial);
+        tally filled = empty;
+        absorb(filled.how(), filled.total, summary_of(filled.how(), partial, size));
+        return result_of_tally(filled);
+      });
 }
 
 }  // namespace
@@ -48,6 +90,8 @@ pending_scalar reduce(const context& on, const column& values, agg aggregate, ag
   if (work.is_reference()) {
     return pending_scalar([result = reference::reduce(values.wait(), aggregate, options)] { return result; });
   }
+  if (work.device()->is_capturing() && !is_counted_already(*total, values))
+    return capture_reduce(work, *total, values);
   queue_batch(work, staging_of(on), total, values, false);
   return pending_scalar([on, total, checks = column_access::checks(values)] {
     for (const auto& check : checks) check->throw_if_failed();
@@ -71,6 +115,10 @@ accumulator accumulator::from_state(context on, std::span<const std::byte> state
 void accumulator::add(std::string_view operation, const column& batch, bool retracting) {
   call work(context_, operation, {{"batch", batch}});
   work.require_type("batch", batch, input_type());
+  if (work.device()->is_capturing())
+    fail(error_kind::value, operation,
+         "an accumulator keeps its total on the host, so no graph can capture it");
+
   for (const auto& check : column_access::checks(batch)) check->throw_if_failed();
   if (work.is_reference()) {
     return staging_of(context_).add_summary(*tally_, reference::summarize(batch, aggregate(), options()),

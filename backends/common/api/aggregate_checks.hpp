@@ -64,11 +64,14 @@ inline quantile_rule rule_for(const aggregation& wanted, const number_column& va
           static_cast<quantile_rule::between>(wanted.method)};
 }
 
-// Null for a result that cannot overflow.
-inline fault* check_overflow(call& work, agg aggregate, const data_type& result, std::string_view place) {
+// Null for a result that cannot overflow. `kept` says which rows of a longer result its first rows become.
+inline fault* check_overflow(call& work, agg aggregate, const data_type& result, std::string_view place,
+                             std::optional<row_range> kept = {}) {
   if (aggregate != agg::sum || result.is_float()) return nullptr;
   return work.add_check([=, operation = work.operation()](const fault& found) {
-    fail(error_kind::overflow, operation, "the sum ", place, " ", found.row(), " overflows ", result);
+    if (kept && found.row() >= kept->size()) return;
+    fail(error_kind::overflow, operation, "the sum ", place, " ", (kept ? kept->begin : 0) + found.row(),
+         " overflows ", result);
   });
 }
 

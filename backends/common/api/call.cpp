@@ -1,6 +1,7 @@
 #include "backends/common/api/call.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "host_reference/reference.hpp"
@@ -21,8 +22,16 @@ column mark_not_nan(const std::shared_ptr<backend>& device, const column_view& r
 
 }  // namespace
 
+profiler_range::profiler_range(backend& device, std::string_view operation) : device_(device) {
+  constexpr std::string_view prefix = "colwarp::";
+  std::array<char, 48> name{};
+  operation.copy(name.data() + prefix.copy(name.data(), prefix.size()), name.size() - prefix.size() - 1);
+  device.begin_range(name.data());
+}
+
 call::call(const context& on, std::string_view operation, std::initializer_list<input> inputs)
     : state_(context_access::state(on)), operation_(operation) {
+  range_.emplace(*device(), operation);
   state_.release_unused();
   for (const input& each : inputs) add_input(each);
 }
@@ -43,7 +52,7 @@ void call::add_input(input next) {
     if (!check->is_known_to_pass() && std::ranges::find(checks_, check) == checks_.end())
       checks_.push_back(check);
   }
-  if (checks_.size() > most_open_checks) throw_any_error();
+  if (checks_.size() > most_open_checks && !device()->is_capturing()) throw_any_error();
 }
 
 void call::throw_any_error() {
@@ -189,7 +198,9 @@ column_view make_plain(const std::shared_ptr<backend>& device, const column& val
 }
 
 fault* call::add_check(fault_thrower thrower) {
-  return checks_.emplace_back(std::make_shared<data_check>(device(), std::move(thrower)))->slot();
+  return checks_
+      .emplace_back(std::make_shared<data_check>(device(), state_.take_fault_slot(), std::move(thrower)))
+      ->slot();
 }
 
 column call::start_result(const data_type& type, i64 size, bool nullable, const output& out,
@@ -226,16 +237,15 @@ table call::reorder(const table& source, const column& numbers) {
   return result;
 }
 
-column call::finish(column result, const output& out) {
+column call::finish(column result, const output& out, i64 first_row) {
   if (out) {
     if (out->parts().validity == nullptr) {
-      require_no_null(view_of(result), [operation = operation_](const fault& found) {
-        fail(error_kind::value, operation, "row ", found.row(),
+      require_no_null(view_of(result), [first_row, operation = operation_](const fault& found) {
+        fail(error_kind::value, operation, "row ", first_row + found.row(),
              " of the result is null, but out has no validity bitmap");
       });
     }
-    if (out->where() != result.where()) result = download_column(result);
-    assign_column(*reader(*out), result, *out);
+    out->where() == result.where() ? assign_column(*reader(*out), result, *out) : download_into(result, *out);
     result = *out;
   }
   column_access::checks(result) = checks_;

@@ -9,6 +9,18 @@
 
 namespace colwarp::detail {
 
+// Shows an operation in a profiler, as "colwarp::sort".
+class profiler_range {
+ public:
+  profiler_range(backend& device, std::string_view operation);
+  profiler_range(const profiler_range&) = delete;
+  profiler_range& operator=(const profiler_range&) = delete;
+  ~profiler_range() { device_.end_range(); }
+
+ private:
+  backend& device_;
+};
+
 // One call of the column API: it checks where its columns lie, brings them into the form that kernels read,
 // and hands back results that carry every error in the data so far.
 class call {
@@ -42,6 +54,7 @@ class call {
   std::string_view operation() const { return operation_; }
   bool is_reference() const { return state_.is_reference; }
   const std::shared_ptr<backend>& device() const { return state_.device; }
+  i64 piece_bytes() const { return state_.piece_bytes; }
 
   // The backend for work on a column where it lies.
   std::shared_ptr<backend> reader(const column& values) const;
@@ -73,8 +86,8 @@ class call {
   // Memory for a result, which is that of `out` where kernels can write there.
   column start_result(const data_type& type, i64 size, bool nullable, const output& out = {},
                       layout accepted = layout::plain);
-  // Moves to `out` whatever of a result is not there yet.
-  column finish(column result, const output& out = {});
+  // Moves to `out` whatever of a result is not there yet. Messages number its rows from `first_row`.
+  column finish(column result, const output& out = {}, i64 first_row = 0);
 
   // A finished result of chosen rows.
   column take_rows(const column& source, const row_choice& choice, bool adds_nulls, const output& out = {});
@@ -90,6 +103,7 @@ class call {
 
   context_state& state_;
   std::string_view operation_;
+  std::optional<profiler_range> range_;
   std::vector<input> inputs_;
   std::forward_list<std::string> names_;
   data_checks checks_;

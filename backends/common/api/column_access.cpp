@@ -1,19 +1,17 @@
 #include "backends/common/api/column_access.hpp"
 
-#include "backends/common/api/transfer.hpp"
-
 namespace colwarp::detail {
 
-data_check::data_check(std::shared_ptr<backend> device, fault_thrower thrower)
+data_check::data_check(std::shared_ptr<backend> device, std::shared_ptr<void> cleared_slot,
+                       fault_thrower thrower)
     : device_(std::move(device)),
-      slot_(allocate_shared_bytes(device_, sizeof(fault))),
-      thrower_(std::move(thrower)) {
-  device_->fill(slot(), 0, sizeof(fault));
-}
+      slot_(std::move(cleared_slot)),
+      thrower_(std::move(thrower)),
+      is_in_graph_(device_->is_capturing()) {}
 
 void data_check::throw_if_failed() {
   const std::lock_guard lock(mutex_);
-  if (!found_) {
+  if (!found_ || is_in_graph_) {
     fault read{};
     device_->download(&read, slot(), sizeof read);
     found_ = read;
@@ -23,7 +21,7 @@ void data_check::throw_if_failed() {
 
 bool data_check::is_known_to_pass() {
   const std::lock_guard lock(mutex_);
-  return found_ && !found_->happened();
+  return found_ && !is_in_graph_ && !found_->happened();
 }
 
 number_format format_of(const data_type& type) {

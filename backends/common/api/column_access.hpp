@@ -18,10 +18,10 @@ struct column_memory {
 // A place on the device for a kernel to record bad data, and the error to make of that.
 class data_check {
  public:
-  data_check(std::shared_ptr<backend> device, fault_thrower thrower);
+  data_check(std::shared_ptr<backend> device, std::shared_ptr<void> cleared_slot, fault_thrower thrower);
 
   fault* slot() const { return static_cast<fault*>(slot_.get()); }
-  // Waits the first time.
+  // Waits the first time, or every time if a graph writes the slot.
   void throw_if_failed();
   bool is_known_to_pass();
 
@@ -29,6 +29,8 @@ class data_check {
   std::shared_ptr<backend> device_;
   std::shared_ptr<void> slot_;
   fault_thrower thrower_;
+  bool is_in_graph_;
+
   std::mutex mutex_;
   std::optional<fault> found_;
 };

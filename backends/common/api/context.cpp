@@ -1,6 +1,7 @@
 #include "colwarp/context.hpp"
 
 #include <cstdlib>
+#include <limits>
 
 #include "backends/common/api/call.hpp"
 #include "backends/common/api/registry.hpp"
@@ -8,11 +9,24 @@
 namespace colwarp {
 namespace detail {
 
+context_state::context_state(std::string backend_name, std::shared_ptr<backend> opened,
+                             const context_options& options)
+    : name(std::move(backend_name)),
+      device(std::move(opened)),
+      piece_bytes(options.piece_bytes.value_or(device->where().is_host() ? std::numeric_limits<i64>::max()
+                                                                         : i64{256} << 20)),
+      batches(device),
+      slots_at_once_(options.allocator || device->where().is_host() ? 1 : 256) {
+  if (piece_bytes < 1)
+    fail(error_kind::value, "open", "piece_bytes is ", piece_bytes, ", but must be at least 1");
+}
+
 context_state::~context_state() {
   if (!kept_.empty()) wait_quietly(*device);
 }
 
 void context_state::keep_while_in_use(std::vector<std::shared_ptr<const void>> owners) {
+  if (device->is_capturing()) return;  // the inputs of a graph are its maker's to keep
   auto until = device->record();
   const std::lock_guard lock(mutex_);
   kept_.push_back({std::move(until), std::move(owners)});
@@ -21,8 +35,25 @@ void context_state::keep_while_in_use(std::vector<std::shared_ptr<const void>> o
 void context_state::release_unused() {
   std::vector<kept> unused;  // released after the lock, since a release may call back into the library
   const std::lock_guard lock(mutex_);
+  if (kept_.empty() || device->is_capturing()) return;
   for (; !kept_.empty() && kept_.front().until->is_done(); kept_.pop_front())
     unused.push_back(std::move(kept_.front()));
+}
+
+std::shared_ptr<void> context_state::take_fault_slot() {
+  const auto make_slots = [&](i64 count) {
+    auto slots = allocate_shared_bytes(device, count * i64{sizeof(fault)});
+    device->fill(slots.get(), 0, count * i64{sizeof(fault)});
+    return slots;
+  };
+  // Each launch of a graph clears its own.
+  if (slots_at_once_ == 1 || device->is_capturing()) return make_slots(1);
+  const std::lock_guard lock(mutex_);
+  if (spare_slots_ == 0) {
+    slots_ = make_slots(slots_at_once_);
+    spare_slots_ = slots_at_once_;
+  }
+  return {slots_, static_cast<fault*>(slots_.get()) + --spare_slots_};
 }
 
 namespace {
@@ -40,7 +71,7 @@ bool is_verifying(const context_options& options) {
 
 context open_in(std::string_view backend, std::shared_ptr<host_space> space, const context_options& options) {
   return context_access::make(
-      std::make_shared<context_state>(std::string(backend), open_cpu_backend(std::move(space))),
+      std::make_shared<context_state>(std::string(backend), open_cpu_backend(std::move(space)), options),
       is_verifying(options));
 }
 
@@ -50,9 +81,9 @@ context context::open(std::string_view backend, const context_options& options) 
   const char* chosen = std::getenv("COLWARP_BACKEND");
   if (backend.empty()) backend = chosen != nullptr && *chosen != '\0' ? chosen : detail::best_backend();
   const bool verifies = backend != "reference" && detail::is_verifying(options);
-  return {
-      std::make_shared<detail::context_state>(std::string(backend), detail::open_backend(backend, options)),
-      verifies};
+  return {std::make_shared<detail::context_state>(std::string(backend),
+                                                  detail::open_backend(backend, options), options),
+          verifies};
 }
 
 const std::string& context::backend() const { return state_->name; }
@@ -62,6 +93,8 @@ std::string context::device_name() const {
 }
 
 location context::where() const { return state_->device->where(); }
+
+int context::device_count() const { return state_->device->device_count(); }
 
 void* context::stream() const { return state_->device->stream(); }
 

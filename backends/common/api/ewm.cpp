@@ -47,7 +47,8 @@ column ewm_mean(const context& on, const column& values, const ewm_options& opti
   row_groups& groups = windows.groups();
   const column_view rows = work.plain(groups.arranged(work, values), options.nan_as_null);
   const window_frame frame = windows.frame(max<i64>(options.min_periods, 1));
-  const column result = groups.start_result(work, type, windows.can_be_null(rows, frame.min_periods), out);
+  const column result = groups.start_result(
+      work, type, windows.can_be_null(rows.validity.is_present(), frame.min_periods), out);
   work.device()->run(ewm_request{{numbers_in(rows, format_of(values.type())), alpha, options.adjust,
                                   options.ignore_na, frame.min_periods},
                                  frame,

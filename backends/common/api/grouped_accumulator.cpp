@@ -2,6 +2,7 @@
 #include "colwarp/grouped_accumulator.hpp"
 
 #include "backends/common/api/aggregate_checks.hpp"
+#include "backends/common/api/pieces.hpp"
 #include "backends/common/group/grouping.hpp"
 #include "backends/common/group/tally.hpp"
 #include "backends/common/verify/judges.hpp"
@@ -34,14 +35,15 @@ void check_values(call& work, const grouped_tally& tally, const table& values, i
 }
 
 // It waits.
-void check_ids(call& work, const column& ids, i64 groups) {
+void check_ids(call& work, const column& ids, i64 groups, i64 first_row = 0) {
   work.require_integers("ids", ids);
   const integer_column rows = work.integers(ids);
   fault* bad_id = work.add_check([=, operation = work.operation()](const fault& found) {
-    if (found.is_about_null()) fail(error_kind::value, operation, "ids is null at row ", found.row());
+    if (found.is_about_null())
+      fail(error_kind::value, operation, "ids is null at row ", first_row + found.row());
     fail(error_kind::index, operation, "ids is ",
          rows.is_signed ? std::to_string(static_cast<i64>(found.value())) : std::to_string(found.value()),
-         " at row ", found.row(), ", but there are ", groups, " groups");
+         " at row ", first_row + found.row(), ", but there are ", groups, " groups");
   });
   work.device()->run(each<check_group_id>{ids.size(), {rows, groups, bad_id}});
   work.throw_any_error();
@@ -88,6 +90,33 @@ void absorb_groups(const context& on, call& work, grouped_tally& tally, const ta
     tally.partials[i].absorb(*work.device(), later[i], targets, tally.rows);
   tally.groups = max(tally.groups, groups);
   tally.rows = total_rows;
+}
+
+grouped_tally empty_tally(call& work, std::vector<data_type> key_types,
+                          std::vector<aggregate_spec> aggregates, bool nan_as_null) {
+  std::vector<group_partials> partials;
+  partials.reserve(aggregates.size());
+  for (const aggregate_spec& spec : aggregates)
+    partials.emplace_back(work.device(), spec, partial_kind_of(spec, true), lasting_window({}, {}), 0);
+  key_store keys(work.device(), key_types);
+  return {std::move(key_types), std::move(aggregates), nan_as_null, 0, 0,
+          std::move(keys),      std::move(partials)};
+}
+
+// Calls add(step, tally, rows) for each piece of a batch. Several pieces meet in a tally of their own first.
+template <class Add>
+void add_batch(const context& on, call& work, grouped_tally& tally, table inputs, const table& values,
+               Add add) {
+  inputs.insert(inputs.end(), values.begin(), values.end());
+  const i64 size = inputs[0].size();
+  const i64 rows_at_once = piece_rows(work, inputs);
+  if (size <= rows_at_once) return add(work, tally, row_range{0, size});
+  grouped_tally batch = empty_tally(work, tally.key_types, tally.aggregates, tally.nan_as_null);
+  for_each_piece(size, rows_at_once, [&](row_range rows) {
+    call step = work.part();
+    add(step, batch, rows);
+  });
+  absorb_groups(on, work, tally, batch.keys.keys(), batch.partials, batch.groups, size);
 }
 
 stored_groups stored_copy(const grouped_tally& tally) {
@@ -146,17 +175,13 @@ grouped_accumulator::grouped_accumulator(const context& on, std::vector<data_typ
   for (const data_type& type : key_types) no_keys.push_back(column::zeros(type, 0));
   select_keys(work, "key_types", no_keys, {});
   require_aggregate_count(work.operation(), aggregates.size());
-  std::vector<group_partials> partials;
   for (const aggregate_spec& spec : aggregates) {
     if (spec.aggregate != agg::row_count) mergeable_result_type(work.operation(), spec.aggregate, spec.input);
     require_not_negative(work.operation(), "ddof", spec.ddof);
-    partials.emplace_back(work.device(), spec, partial_kind_of(spec, true), lasting_window({}, {}), 0);
   }
   if (on.verifies()) twin_ = std::make_unique<grouped_accumulator>(oracle(), key_types, aggregates, options);
-  key_store keys(work.device(), key_types);
-  tally_ = std::make_unique<grouped_tally>(grouped_tally{std::move(key_types), std::move(aggregates),
-                                                         options.nan_as_null, 0, 0, std::move(keys),
-                                                         std::move(partials)});
+  tally_ = std::make_unique<grouped_tally>(
+      empty_tally(work, std::move(key_types), std::move(aggregates), options.nan_as_null));
 }
 
 grouped_accumulator::grouped_accumulator(grouped_accumulator&&) noexcept = default;
@@ -181,8 +206,12 @@ void grouped_accumulator::update(const table& keys, const table& values) {
   require_types(work, "keys", keys, tally_->key_types, rows);
   check_values(work, *tally_, values, rows);
   work.throw_any_error();
-  const grouping batch(work, keys, tasks_for(work, *tally_, values, {}), group_order::first);
-  absorb_groups(context_, work, *tally_, batch.keys(), batch.partials(), 0, rows);
+  add_batch(context_, work, *tally_, keys, values, [&](call& step, grouped_tally& tally, row_range piece) {
+    const table own_keys = piece_of(keys, piece);
+    const table own_values = piece_of(values, piece);
+    const grouping batch(step, own_keys, tasks_for(step, tally, own_values, {}), group_order::first);
+    absorb_groups(context_, step, tally, batch.keys(), batch.partials(), 0, piece.size());
+  });
   if (twin_) twin_->update(settled(keys), settled(values));
 }
 
@@ -193,18 +222,23 @@ void grouped_accumulator::update_by_id(const column& ids, std::int64_t groups, c
     fail(error_kind::value, "update_by_id", "this accumulator has key types, so it takes keys");
   require_not_negative("update_by_id", "groups", groups);
   check_values(work, *tally_, values, ids.size());
-  bitmap kept;
   if (filter) {
     work.add_input({"filter", *filter});
     work.require_type("filter", *filter, type_id::boolean);
     require_rows("update_by_id", "filter", filter->size(), ids.size());
-    const column_view mask = work.plain(*filter);
-    kept = work.intersect(mask.bits(), mask.validity, mask.size);
   }
-  const column placed = work.on_device(ids);
-  check_ids(work, placed, groups);
-  const grouping batch(work, {placed}, tasks_for(work, *tally_, values, kept), group_order::any);
-  absorb_groups(context_, work, *tally_, batch.keys(), batch.partials(), groups, ids.size());
+  add_batch(context_, work, *tally_, {ids}, values, [&](call& step, grouped_tally& tally, row_range piece) {
+    const table own_values = piece_of(values, piece);
+    bitmap kept;
+    if (filter) {
+      const column_view mask = step.plain(step.hold(piece_of(*filter, piece)));
+      kept = step.intersect(mask.bits(), mask.validity, mask.size);
+    }
+    const column placed = step.on_device(piece_of(ids, piece));
+    check_ids(step, placed, groups, piece.begin);
+    const grouping batch(step, {placed}, tasks_for(step, tally, own_values, kept), group_order::any);
+    absorb_groups(context_, step, tally, batch.keys(), batch.partials(), groups, piece.size());
+  });
   if (twin_) twin_->update_by_id(ids.to_host(), groups, settled(values), filter ? filter->to_host() : filter);
 }
 

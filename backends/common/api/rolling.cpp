@@ -1,6 +1,11 @@
 #include "colwarp/rolling.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "backends/common/api/aggregate_checks.hpp"
+#include "backends/common/api/pieces.hpp"
+
 #include "backends/common/api/window_plan.hpp"
 #include "backends/common/verify/judges.hpp"
 
@@ -37,7 +42,7 @@ class rolling_step {
              .ddof = wanted.ddof,
              .frame = windows.frame(fewest_values(wanted, frame))} {}
 
-  column run(const output& out) {
+  column run(const output& out, std::optional<row_range> kept = {}) {
     const agg aggregate = wanted_.aggregate;
     const bool takes_row = aggregate == agg::first || aggregate == agg::last;
     const column source = takes_row ? step_.on_device(wanted_.values) : wanted_.values;
@@ -51,7 +56,7 @@ class rolling_step {
     if (aggregate == agg::argmin || aggregate == agg::argmax) return chosen_rows(out);
 
     const data_type type = result_type(aggregate, values.type());
-    job_.out.overflow = check_overflow(step_, aggregate, type, "at row");
+    job_.out.overflow = check_overflow(step_, aggregate, type, "at row", kept);
     const column result = start(type, out);
     step_.device()->run(job_);
     return windows_.groups().finish(step_, result, out);
@@ -59,7 +64,7 @@ class rolling_step {
 
  private:
   column start(const data_type& type, const output& out) {
-    const bool nullable = windows_.can_be_null(job_.rows, job_.frame.min_periods);
+    const bool nullable = windows_.can_be_null(job_.rows.validity.is_present(), job_.frame.min_periods);
     const column result = windows_.groups().start_result(step_, type, nullable, out);
     job_.out = {first_row(result), validity_words(result), job_.out.overflow, windows_.groups().input_rows()};
     return result;
@@ -92,6 +97,87 @@ class rolling_step {
   bool nan_as_null_;
   rolling_request job_;
 };
+
+// Fixed windows over host columns that go to the device in pieces, each with the rows that its windows reach.
+class rolling_in_pieces {
+ public:
+  rolling_in_pieces(call& work, window_plan& windows, const aggregation& wanted, const window& frame)
+      : work_(work), windows_(windows), wanted_(wanted), frame_(frame), reach_(windows.reach()) {
+    if (wanted.other) inputs_.push_back(*wanted.other);
+    const i64 halo = max<i64>(reach_.end, 1) - min<i64>(reach_.begin, 0);
+    rows_at_once_ =
+        windows.groups().is_grouped() || halo >= size_ / 2 ? size_ : max(piece_rows(work, inputs_), halo);
+  }
+
+  bool is_needed() const { return rows_at_once_ < size_; }
+
+  // Without `out` the result lies on the device if there is room, and else on the host.
+  column run(const output& out) {
+    if (out) return roll_into(*out);
+    const data_type type = result_type(wanted_.aggregate, wanted_.values.type());
+    const bool has_nulls = std::ranges::any_of(inputs_, [&](const column& each) {
+      return each.parts().validity != nullptr || (frame_.nan_as_null && each.type().is_float());
+    });
+    const bool nullable = windows_.can_be_null(has_nulls, fewest_values(wanted_, frame_));
+    try {
+      return roll_into(allocate_column(work_.device(), type, size_, nullable));
+    } catch (const error& failure) {
+      if (failure.kind() != error_kind::memory) throw;
+    }
+    return roll_into(column::zeros(type, size_, nullable));
+  }
+
+ private:
+  column roll_into(column out) {
+    data_checks checks = column_access::checks(work_.finish(out));
+    for_each_piece(size_, rows_at_once_, [&](row_range rows) {
+      call step = work_.part();
+      const column piece = roll_piece(step, rows);
+      step.add_input({"piece", piece});
+      step.take_over(out);
+      const data_checks own = column_access::checks(step.finish(piece, piece_of(out, rows), rows.begin));
+      std::ranges::copy_if(own, std::back_inserter(checks), [&](const auto& check) {
+        return std::ranges::find(checks, check) == checks.end();
+      });
+    });
+    column_access::checks(out) = std::move(checks);
+    return out;
+  }
+
+  // The windows are shifted so that the wanted rows come first, and an error in the others can be ignored.
+  column roll_piece(call& step, row_range rows) const {
+    const row_range read{clamp<i64>(rows.begin + reach_.begin, 0, rows.begin),
+                         clamp(rows.end - 1 + reach_.end, rows.end, size_)};
+    aggregation part = wanted_;
+    part.values = piece_of(part.values, read);
+    if (part.other) part.other = piece_of(*part.other, read);
+    const i64 shift = rows.begin - read.begin;
+    const window shifted{1 - shift - reach_.begin, shift + reach_.end - 1, frame_.min_periods,
+                         frame_.nan_as_null};
+    window_plan windows(step, shifted, read.size());
+    windows.resolve();
+    column result = rolling_step(step, windows, part, shifted).run({}, rows).slice(0, rows.size());
+    if (part.aggregate != agg::argmin && part.aggregate != agg::argmax) return result;
+    std::vector<std::int64_t> row_numbers(read.size());
+    std::iota(row_numbers.begin(), row_numbers.end(), read.begin);
+    return step.reorder(column::view(row_numbers), result);
+  }
+
+  call& work_;
+  window_plan& windows_;
+  const aggregation& wanted_;
+  const window& frame_;
+  row_range reach_;
+  table inputs_{wanted_.values};
+  i64 size_ = wanted_.values.size();
+  i64 rows_at_once_ = 0;
+};
+
+column roll(call& work, window_plan& windows, const aggregation& wanted, const window& frame,
+            const output& out) {
+  rolling_in_pieces pieces(work, windows, wanted, frame);
+  return pieces.is_needed() ? pieces.run(out) : rolling_step(work, windows, wanted, frame).run(out);
+}
 
 column shift_rows(const context& on, std::string_view operation, const column& values, i64 back,
                   const table& by, const output& out) {
@@ -127,7 +213,7 @@ column rolling(const context& on, const aggregation& wanted, const window& frame
   work.check_output("out", out, result_type(wanted.aggregate, wanted.values.type()), size);
   if (work.is_reference()) return work.finish(reference::rolling(wanted, frame), out);
   windows.resolve();
-  return rolling_step(work, windows, wanted, frame).run(out);
+  return roll(work, windows, wanted, frame, out);
 }
 
 table rolling(const context& on, const std::vector<aggregation>& wanted, const window& frame) {
@@ -142,7 +228,7 @@ table rolling(const context& on, const std::vector<aggregation>& wanted, const w
   table results;
   for (const aggregation& each : wanted) {
     results.push_back(work.is_reference() ? work.finish(reference::rolling(each, frame))
-                                          : rolling_step(work, windows, each, frame).run({}));
+                                          : roll(work, windows, each, frame, {}));
   }
   return results;
 }

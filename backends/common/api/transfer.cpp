@@ -103,6 +103,21 @@ column download_column(const column& source) {
       [&](void* to, const void* from, i64 bytes) { device->download(to, from, bytes); });
 }
 
+void download_into(const column& source, const column& destination) {
+  const std::shared_ptr<backend> host = reader_of(destination);
+  if (is_boolean(source.type()) || !is_packed(source) || !is_packed(destination))
+    return assign_column(*host, download_column(source), destination);
+  const std::shared_ptr<backend> device = reader_of(source);
+  device->download(first_row(destination), first_row(source), source.size() * source.type().row_bytes());
+  const column_parts& to = destination.parts();
+  if (to.validity == nullptr) return;
+  const bitmap bits = validity_of(source);
+  std::vector<u8> bytes(bits.is_present() ? divide_up(bits.offset % 8 + to.size, 8) : 0);
+  if (!bytes.empty()) device->download(bytes.data(), bits.bytes + bits.offset / 8, std::ssize(bytes));
+  host->run(copy_bitmap_request{bytes.empty() ? bitmap{} : bitmap{bytes.data(), bits.offset % 8},
+                                writable(to.validity), to.offset, to.size});
+}
+
 void gather_into(backend& device, const column& source, const row_choice& choice, const column& destination) {
   const bool has_bit_values = is_boolean(source.type());
   const i64 row_bytes = source.type().row_bytes();

@@ -28,6 +28,8 @@ std::shared_ptr<backend> reader_of(const column& source);
 column upload_column(const std::shared_ptr<backend>& device, const column& host);
 // Waits, but leaves errors in the data to the caller.
 column download_column(const column& source);
+// The same into a host column of its type and length.
+void download_into(const column& source, const column& destination);
 
 // Writes the chosen rows, and zeros for null ones. The bitmaps of `destination` are the library's own.
 void gather_into(backend& device, const column& source, const row_choice& choice, const column& destination);

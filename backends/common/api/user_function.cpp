@@ -63,7 +63,7 @@ column rolling(const context& on, const table& columns, const window_function& f
   bool nullable = false;
   for (const column& each : columns) {
     inputs.push_back(work.plain_numbers(windows.groups().arranged(work, each), frame.nan_as_null));
-    nullable = nullable || windows.can_be_null(inputs.back(), frame.min_periods);
+    nullable = nullable || windows.can_be_null(inputs.back().validity.is_present(), frame.min_periods);
   }
   if (!takes_views && inputs[0].validity.is_present()) {
     work.require_no_null(
@@ -106,8 +106,8 @@ column rolling(const context& on, const column& values, const user_aggregator& a
   const window_frame resolved = windows.frame(frame.min_periods);
   const stand_in_fold fold{pack_parameters(aggregator.parameters)};
   return roll_into_result(
-      work, windows, aggregator.result, windows.can_be_null(rows, frame.min_periods), out,
-      [&](const window_output<u64>& results) {
+      work, windows, aggregator.result, windows.can_be_null(rows.validity.is_present(), frame.min_periods),
+      out, [&](const window_output<u64>& results) {
         if (resolved.is_fixed()) {
           program_executor<slide_program<u64, stand_in_fold>> device(*work.device(),
                                                                      load_program("rolling", on, slide_text));

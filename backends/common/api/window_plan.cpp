@@ -130,10 +130,10 @@ row_range window_plan::reach() const {
   return {within_rows(begin_.constant, size_), within_rows(end_.constant, size_)};
 }
 
-bool window_plan::can_be_null(const column_view& rows, i64 min_periods) const {
+bool window_plan::can_be_null(bool has_nulls, i64 min_periods) const {
   if (min_periods == 0) return false;
   const bool holds_own_row = has_fixed_edges() && begin_.constant <= 0 && end_.constant > 0;
-  return rows.validity.is_present() || min_periods > 1 || !holds_own_row;
+  return has_nulls || min_periods > 1 || !holds_own_row;
 }
 
 }  // namespace colwarp::detail

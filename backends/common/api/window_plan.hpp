@@ -16,7 +16,7 @@ class window_plan {
   window_frame frame(i64 min_periods) const { return {preceding_, following_, size_, min_periods}; }
   // The offsets from its own row that no window leaves.
   row_range reach() const;
-  bool can_be_null(const column_view& rows, i64 min_periods) const;
+  bool can_be_null(bool has_nulls, i64 min_periods) const;
 
  private:
   void check_bound(std::string_view name, const window_bound& bound) const;

@@ -101,7 +101,8 @@ const compiler& nvrtc_compiler() {
        "CUBIN",
        "COLWARP_NVRTC",
        {"/usr/local/cuda/lib64/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"},
-       "Install NVRTC, which is the CUDA toolkit's package cuda-nvrtc"});
+       "Install NVRTC, which is the CUDA toolkit's package cuda-nvrtc, or in Python colwarp[cuda13] or "
+       "colwarp[cuda12]"});
   return found;
 }
 

@@ -26,13 +26,13 @@ E make_executor(const context_options& options) {
   if constexpr (requires { typename E::stream_type; }) {
     std::optional<typename E::stream_type> stream;
     if (options.stream) stream = static_cast<typename E::stream_type>(*options.stream);
-    return E(stream, options.device);
+    return E(stream, options.device, options.allocator);
   } else {
     if (options.device.value_or(0) != 0)
       fail(error_kind::value, "open", "device is ", *options.device, ", but the host is device 0");
     if (options.stream)
       fail(error_kind::value, "open", "a stream was given, but this backend runs on the host");
-    return E();
+    return E(options.allocator);
   }
 }
 
@@ -72,9 +72,14 @@ class planned_backend final : public backend {
   void wait_for_event(void* native_event) override { device_.wait_for_event(native_event); }
   void order_before(void* native_stream) override { device_.order_before(native_stream); }
   void* stream() const override { return device_.stream(); }
+  bool is_capturing() const override { return device_.is_capturing(); }
+
+  void begin_range(const char* name) override { device_.begin_range(name); }
+  void end_range() override { device_.end_range(); }
 
   std::string name() const override { return device_.name(); }
   location where() const override { return device_.where(); }
+  int device_count() const override { return device_.device_count(); }
   memory_meter& usage() override { return device_.usage(); }
 
  private:

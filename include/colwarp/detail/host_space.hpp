@@ -18,7 +18,7 @@ class host_space {
   virtual void run(std::int64_t count, const std::function<void(std::int64_t)>& block) = 0;
   virtual int threads() const = 0;
   virtual void* allocate(std::int64_t bytes) = 0;  // aligned to 256 bytes
-  virtual void deallocate(void* memory) = 0;
+  virtual void deallocate(void* memory, std::int64_t bytes) = 0;
   virtual std::string name() const = 0;
 };
 

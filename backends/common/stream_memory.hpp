@@ -1,0 +1,99 @@
+// The device memory of a CUDA or HIP stream.
+#pragma once
+
+#include <cstdint>
+
+#include "backends/common/callers_memory.hpp"
+#include "backends/common/gpu_runtime.hpp"
+#include "backends/common/graph_memory.hpp"
+#include "backends/common/memory_meter.hpp"
+
+namespace colwarp::detail {
+
+// It comes from the caller's allocator, or else from a pool. The stream's device must be current.
+template <class Runtime>
+class stream_memory {
+ public:
+  using stream_type = COLWARP_GPU(Stream_t);
+
+  stream_memory(stream_type stream, int device, std::shared_ptr<allocator> source)
+      : stream_(stream), callers_(std::move(source)) {
+    if (!callers_) create_pool(device);
+  }
+  stream_memory(const stream_memory&) = delete;
+  stream_memory& operator=(const stream_memory&) = delete;
+  ~stream_memory() { free_each(graphs_.take_all()); }
+
+  void* allocate(i64 bytes) {
+    if (is_capturing<Runtime>(stream_)) return allocate_for_graph(bytes);
+    free_each(graphs_.take_unused());
+    void* memory = callers_ ? callers_.allocate(bytes, stream_) : nullptr;
+    if (!callers_) {
+      check_status<Runtime>(
+          COLWARP_GPU(MallocFromPoolAsync)(&memory, max<i64>(bytes, 1), pool_.get(), stream_), "allocate ",
+          bytes, " bytes");
+    }
+    usage_.add(bytes);
+    return memory;
+  }
+
+  void deallocate(void* memory, i64 bytes) {
+    if constexpr (Runtime::has_graphs) {
+      // A capture that has failed makes no graph, so there is nobody to tell.
+      if (is_capturing<Runtime>(stream_))
+        static_cast<void>(Runtime::give_to_graph(stream_, graphs_.claim(memory, bytes)));
+    }
+    if (!graphs_.release(memory)) free_now(memory, bytes);
+  }
+
+  memory_meter& usage() { return usage_; }
+
+ private:
+  void* allocate_for_graph(i64 bytes) {
+    if constexpr (Runtime::has_graphs) {
+      void* memory = callers_ ? callers_.allocate(bytes, stream_) : nullptr;
+      if (!callers_) {
+        check_status<Runtime>(Runtime::allocate_beside_graph(&memory, max<i64>(bytes, 1)), "allocate ", bytes,
+                              " bytes");
+      }
+      usage_.add(bytes);
+      const auto status = Runtime::give_to_graph(stream_, graphs_.claim(memory, bytes));
+      if (status != COLWARP_GPU(Success)) graphs_.release(memory);
+      check_status<Runtime>(status, "add to the graph");
+      return memory;
+    } else {
+      refuse_capture<Runtime>();
+    }
+  }
+
+  void free_now(void* memory, i64 bytes) {
+    callers_ ? callers_.deallocate(memory, bytes, stream_)
+             : static_cast<void>(COLWARP_GPU(FreeAsync)(memory, stream_));
+    usage_.add(-bytes);
+  }
+  void free_each(const graph_memory::blocks& blocks) {
+    for (const auto& [memory, bytes] : blocks) free_now(memory, bytes);
+  }
+
+  void create_pool(int device) {
+    COLWARP_GPU(MemPoolProps) properties = {};
+    properties.allocType = COLWARP_GPU(MemAllocationTypePinned);
+    properties.location = {COLWARP_GPU(MemLocationTypeDevice), device};
+    COLWARP_GPU(MemPool_t) pool = nullptr;
+    check_status<Runtime>(COLWARP_GPU(MemPoolCreate)(&pool, &properties), "create a memory pool");
+    pool_.reset(pool);
+    // By default a pool hands its memory back at every wait, and the next call pays to get it again.
+    std::uint64_t keep_all = UINT64_MAX;
+    check_status<Runtime>(
+        COLWARP_GPU(MemPoolSetAttribute)(pool, COLWARP_GPU(MemPoolAttrReleaseThreshold), &keep_all),
+        "create a memory pool");
+  }
+
+  stream_type stream_;
+  callers_memory callers_;
+  runtime_handle<COLWARP_GPU(MemPool_t), COLWARP_GPU(MemPoolDestroy)> pool_;
+  graph_memory graphs_;
+  memory_meter usage_;
+};
+
+}  // namespace colwarp::detail
