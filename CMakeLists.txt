@@ -46,6 +46,11 @@ foreach(language CXX CUDA HIP)
 endforeach()
 
 add_subdirectory(backends)
+add_subdirectory(bindings/c)
+# A wheel has its own layout.
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 
 if(COLWARP_TESTS)
   enable_testing()

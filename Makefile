@@ -17,7 +17,7 @@ flags_for_hip := -DCOLWARP_HIP=ON
 flags_for_kokkos := -DCOLWARP_KOKKOS=ON
 configure = cmake --preset $(1) $(flags_for_$(BACKEND)) $(CMAKE_FLAGS)
 build = $(configure) && cmake --build --preset $(1) --parallel $(JOBS)
-cpp_files = $(shell git ls-files '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' '*.hip')
+cpp_files = $(shell git ls-files '*.c' '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' '*.hip')
 
 .PHONY: run test bench lint clean
 

@@ -40,6 +40,11 @@ if(COLWARP_HAVE_EMULATOR)
   colwarp_test_example(own_kernel colwarp_own_kernel "32: [0-9]+ rises, right\n.*64: .*right\ncpu: .*right\n")
 endif()
 
+enable_language(C)
+add_executable(colwarp_c_api c_api.c)
+target_link_libraries(colwarp_c_api PRIVATE colwarp::c)
+colwarp_test_example(c_api colwarp_c_api "sum: 7\n")
+
 if(COLWARP_HAVE_KOKKOS)
   add_executable(colwarp_kokkos kokkos.cpp)
   target_link_libraries(colwarp_kokkos PRIVATE colwarp::colwarp Kokkos::kokkos)

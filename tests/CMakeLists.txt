@@ -29,14 +29,22 @@ if(NOT COLWARP_JSON_INCLUDE_DIR)
 endif()
 
 add_library(colwarp_suite OBJECT ${sources})
-target_link_libraries(colwarp_suite PRIVATE colwarp_test_support)
+target_link_libraries(colwarp_suite PUBLIC colwarp_test_support colwarp::c)
 if(COLWARP_JSON_INCLUDE_DIR)
   target_include_directories(colwarp_suite SYSTEM PRIVATE ${COLWARP_JSON_INCLUDE_DIR})
 endif()
 add_executable(colwarp_tests)
 target_link_libraries(colwarp_tests PRIVATE colwarp_suite colwarp_test_support)
 
+if(COLWARP_HAVE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  add_library(colwarp_cuda_tests OBJECT cuda/graph_test.cpp)
+  target_link_libraries(colwarp_cuda_tests PRIVATE colwarp_test_support CUDA::cudart_static)
+  target_link_libraries(colwarp_tests PRIVATE colwarp_cuda_tests)
+endif()
+
 if(COLWARP_HAVE_KOKKOS)
+
   add_library(colwarp_kokkos_tests OBJECT kokkos/kokkos_test.cpp)
   target_link_libraries(colwarp_kokkos_tests PRIVATE colwarp_test_support Kokkos::kokkos)
   target_link_libraries(colwarp_tests PRIVATE colwarp_kokkos_tests)

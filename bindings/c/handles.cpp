@@ -1,0 +1,122 @@
+// Errors, contexts and columns.
+#include "handles.hpp"
+
+#include <array>
+#include <cstdio>
+#include <utility>
+
+namespace colwarp::c {
+namespace {
+
+// Of a fixed size, so that reporting a lack of memory needs none.
+thread_local std::array<char, 4096> last_error;
+
+colwarp_status remember(colwarp_status status, const char* message) {
+  std::snprintf(last_error.data(), last_error.size(), "%s", message);
+  return status;
+}
+
+colwarp_status status_of(error_kind kind) {
+  switch (kind) {
+    case error_kind::value: return COLWARP_ERROR_VALUE;
+    case error_kind::type: return COLWARP_ERROR_TYPE;
+    case error_kind::index: return COLWARP_ERROR_INDEX;
+    case error_kind::overflow: return COLWARP_ERROR_OVERFLOW;
+    case error_kind::memory: return COLWARP_ERROR_MEMORY;
+    case error_kind::mismatch: return COLWARP_ERROR_MISMATCH;
+    case error_kind::backend: break;
+  }
+  return COLWARP_ERROR_BACKEND;
+}
+
+}  // namespace
+
+colwarp_status report_failure() noexcept try { throw; } catch (const error& failure) {
+  return remember(status_of(failure.kind()), failure.what());
+} catch (const std::bad_alloc&) {
+  return remember(COLWARP_ERROR_MEMORY, "the host is out of memory");
+} catch (const std::exception& failure) {
+  return remember(COLWARP_ERROR_BACKEND, failure.what());
+} catch (...) {
+  return remember(COLWARP_ERROR_BACKEND, "an exception that is not colwarp's");
+}
+
+table arguments::columns(std::string_view name, const colwarp_column* const* handles,
+                         std::size_t count) const {
+  table all;
+  for (std::size_t i = 0; i < count; ++i)
+    all.push_back(held(std::string(name) + "[" + std::to_string(i) + "]", (&given(name, handles))[i]));
+  return all;
+}
+
+void arguments::allow(unsigned options, unsigned allowed) const {
+  if ((options & ~allowed) != 0)
+    detail::fail(error_kind::value, function_, "options has the bits ", options & ~allowed,
+                 ", which it does not take");
+}
+
+colwarp_scalar scalar_of(const scalar& value) {
+  if (value.is_null()) return {COLWARP_NULL, {}};
+  if (value.type.is_float()) return {COLWARP_FLOAT, {.as_float = value.as<double>()}};
+  if (std::holds_alternative<std::uint64_t>(value.value))
+    return {COLWARP_UNSIGNED, {.as_unsigned = value.as<std::uint64_t>()}};
+  return {COLWARP_SIGNED, {.as_signed = value.as<std::int64_t>()}};
+}
+
+}  // namespace colwarp::c
+
+using namespace colwarp;
+using namespace colwarp::c;
+
+const char* colwarp_last_error() { return last_error.data(); }
+const char* colwarp_version() { return COLWARP_VERSION; }
+
+colwarp_status colwarp_context_open(const char* backend, colwarp_context** context) {
+  return making(__func__, context, [&](const arguments&) { return context::open(backend ? backend : ""); });
+}
+
+colwarp_status colwarp_context_open_on_stream(const char* backend, int device, void* stream,
+                                              colwarp_context** context) {
+  return making(__func__, context, [&](const arguments&) {
+    return context::open(backend ? backend : "", {.device = device, .stream = stream});
+  });
+}
+
+const char* colwarp_context_backend(const colwarp_context* context) {
+  return context == nullptr ? "" : context->held.backend().c_str();
+}
+
+void colwarp_context_release(colwarp_context* context) { delete context; }
+
+colwarp_status colwarp_column_import(const colwarp_context* context, const ArrowSchema* schema,
+                                     ArrowDeviceArray* array, colwarp_column** column) {
+  const colwarp_status status = making(__func__, column, [&](const arguments& call) {
+    return import_arrow(call.held("context", context), call.given("schema", schema),
+                        &call.given("array", array));
+  });
+  // Another argument was refused before the import could take it over.
+  if (array != nullptr && array->array.release != nullptr) array->array.release(&array->array);
+  return status;
+}
+
+colwarp_status colwarp_column_export(const colwarp_context* context, const colwarp_column* column,
+                                     ArrowSchema* schema, ArrowDeviceArray* array) {
+  return guarded(__func__, [&](const arguments& call) {
+    export_arrow(call.held("context", context), call.held("column", column), &call.given("schema", schema),
+                 &call.given("array", array));
+  });
+}
+
+colwarp_status colwarp_column_export_to_host(const colwarp_context* context, const colwarp_column* column,
+                                             ArrowSchema* schema, ArrowArray* array) {
+  return guarded(__func__, [&](const arguments& call) {
+    export_arrow(call.held("context", context), call.held("column", column), &call.given("schema", schema),
+                 &call.given("array", array));
+  });
+}
+
+int64_t colwarp_column_size(const colwarp_column* column) {
+  return column == nullptr ? 0 : column->held.size();
+}
+
+void colwarp_column_release(colwarp_column* column) { delete column; }

@@ -1,0 +1,156 @@
+/* The C API. Columns go in and out through Arrow's C Device Data interface.
+ *
+ * Every function that can fail returns a status, and then leaves its results untouched. Handles are released
+ * in any order, and releasing NULL does nothing. The rules of each operation are those of the C++ API. */
+#pragma once
+
+#include <stddef.h> /* NOLINT(modernize-deprecated-headers) */
+#include <stdint.h> /* NOLINT(modernize-deprecated-headers) */
+
+#include "colwarp/arrow_abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef enum colwarp_status {
+  COLWARP_OK = 0,
+  COLWARP_ERROR_VALUE = 1,
+  COLWARP_ERROR_TYPE = 2,
+  COLWARP_ERROR_INDEX = 3,
+  COLWARP_ERROR_OVERFLOW = 4,
+  COLWARP_ERROR_MEMORY = 5,
+  COLWARP_ERROR_BACKEND = 6,
+  COLWARP_ERROR_MISMATCH = 7
+} colwarp_status;
+
+/* The message of this thread's last failure. It lasts until the next one. */
+const char* colwarp_last_error(void);
+/* Of the library that is loaded, such as "0.1.0". */
+const char* colwarp_version(void);
+
+/* Options, joined with |. A function refuses those that it does not name. */
+enum {
+  COLWARP_DESCENDING = 1 << 0,
+  COLWARP_NULLS_FIRST = 1 << 1,
+  COLWARP_NAN_AS_NULL = 1 << 2,
+  COLWARP_EXCLUSIVE = 1 << 3,   /* a scan leaves out the row itself */
+  COLWARP_SORTED_KEYS = 1 << 4, /* groups come sorted, not as they first appear */
+  COLWARP_INEXACT = 1 << 5,
+  COLWARP_BAD_INDEX_IS_NULL = 1 << 6
+};
+
+typedef struct colwarp_context colwarp_context;
+typedef struct colwarp_column colwarp_column;
+typedef struct colwarp_accumulator colwarp_accumulator;
+
+/* `backend` may be NULL for the best one here. */
+colwarp_status colwarp_context_open(const char* backend, colwarp_context** context);
+/* On the caller's cudaStream_t or hipStream_t, which outlives the context and its results. */
+colwarp_status colwarp_context_open_on_stream(const char* backend, int device, void* stream,
+                                              colwarp_context** context);
+const char* colwarp_context_backend(const colwarp_context* context);
+void colwarp_context_release(colwarp_context* context);
+
+/* Shares the array's memory. It takes `array` over even when it fails; `schema` stays the caller's. */
+colwarp_status colwarp_column_import(const colwarp_context* context, const struct ArrowSchema* schema,
+                                     struct ArrowDeviceArray* array, colwarp_column** column);
+/* These two wait, and return any error in the data. The first leaves the column where it is. */
+colwarp_status colwarp_column_export(const colwarp_context* context, const colwarp_column* column,
+                                     struct ArrowSchema* schema, struct ArrowDeviceArray* array);
+colwarp_status colwarp_column_export_to_host(const colwarp_context* context, const colwarp_column* column,
+                                             struct ArrowSchema* schema, struct ArrowArray* array);
+int64_t colwarp_column_size(const colwarp_column* column);
+void colwarp_column_release(colwarp_column* column);
+
+typedef enum colwarp_scalar_kind {
+  COLWARP_NULL = 0,
+  COLWARP_SIGNED = 1, /* booleans, dates and times too */
+  COLWARP_UNSIGNED = 2,
+  COLWARP_FLOAT = 3
+} colwarp_scalar_kind;
+
+typedef struct colwarp_scalar {
+  colwarp_scalar_kind kind;
+  union {
+    int64_t as_signed;
+    uint64_t as_unsigned;
+    double as_float;
+  } value;
+} colwarp_scalar;
+
+/* An aggregate is named, as in "sum". Only var and std read `ddof`, and only quantile `q`. */
+typedef struct colwarp_aggregate {
+  const char* name;
+  int64_t ddof;
+  double q;
+} colwarp_aggregate;
+
+/* Waits. Takes COLWARP_NAN_AS_NULL. */
+colwarp_status colwarp_reduce(const colwarp_context* context, const colwarp_column* values,
+                              colwarp_aggregate aggregate, unsigned options, colwarp_scalar* result);
+/* Takes COLWARP_EXCLUSIVE and COLWARP_NAN_AS_NULL. */
+colwarp_status colwarp_scan(const colwarp_context* context, const colwarp_column* values,
+                            colwarp_aggregate aggregate, unsigned options, colwarp_column** result);
+
+/* Row i sees the rows (i - preceding, i + following], or with `on` that interval of its values. */
+typedef struct colwarp_window {
+  int64_t preceding;
+  int64_t following;
+  int64_t min_periods;
+  const colwarp_column* on; /* may be NULL */
+  const colwarp_column* const* by;
+  size_t by_count;
+} colwarp_window;
+
+/* Takes COLWARP_NAN_AS_NULL. */
+colwarp_status colwarp_rolling(const colwarp_context* context, const colwarp_column* values,
+                               colwarp_aggregate aggregate, const colwarp_window* window, unsigned options,
+                               colwarp_column** result);
+
+/* aggregates[i] is of values[i]. `results` gets the keys and then the aggregates. Takes COLWARP_SORTED_KEYS,
+ * COLWARP_INEXACT and COLWARP_NAN_AS_NULL. */
+colwarp_status colwarp_group_by(const colwarp_context* context, const colwarp_column* const* keys,
+                                size_t key_count, const colwarp_column* const* values,
+                                const colwarp_aggregate* aggregates, size_t aggregate_count, unsigned options,
+                                colwarp_column** results);
+
+/* These six take COLWARP_DESCENDING, COLWARP_NULLS_FIRST and COLWARP_NAN_AS_NULL. */
+colwarp_status colwarp_sort(const colwarp_context* context, const colwarp_column* values, unsigned options,
+                            colwarp_column** result);
+colwarp_status colwarp_argsort(const colwarp_context* context, const colwarp_column* values, unsigned options,
+                               colwarp_column** result);
+colwarp_status colwarp_merge(const colwarp_context* context, const colwarp_column* left,
+                             const colwarp_column* right, unsigned options, colwarp_column** result);
+colwarp_status colwarp_merge_indices(const colwarp_context* context, const colwarp_column* left,
+                                     const colwarp_column* right, unsigned options, colwarp_column** result);
+colwarp_status colwarp_lower_bound(const colwarp_context* context, const colwarp_column* sorted,
+                                   const colwarp_column* queries, unsigned options, colwarp_column** result);
+colwarp_status colwarp_upper_bound(const colwarp_context* context, const colwarp_column* sorted,
+                                   const colwarp_column* queries, unsigned options, colwarp_column** result);
+
+/* Takes COLWARP_BAD_INDEX_IS_NULL. */
+colwarp_status colwarp_gather(const colwarp_context* context, const colwarp_column* source,
+                              const colwarp_column* indices, unsigned options, colwarp_column** result);
+colwarp_status colwarp_filter(const colwarp_context* context, const colwarp_column* values,
+                              const colwarp_column* mask, colwarp_column** result);
+
+/* Takes COLWARP_NAN_AS_NULL. */
+colwarp_status colwarp_accumulator_create(const colwarp_context* context, colwarp_aggregate aggregate,
+                                          const struct ArrowSchema* type, unsigned options,
+                                          colwarp_accumulator** accumulator);
+colwarp_status colwarp_accumulator_from_state(const colwarp_context* context, const void* state, size_t size,
+                                              colwarp_accumulator** accumulator);
+colwarp_status colwarp_accumulator_update(colwarp_accumulator* accumulator, const colwarp_column* batch);
+colwarp_status colwarp_accumulator_retract(colwarp_accumulator* accumulator, const colwarp_column* batch);
+colwarp_status colwarp_accumulator_merge(colwarp_accumulator* accumulator, const colwarp_accumulator* other);
+colwarp_status colwarp_accumulator_result(const colwarp_accumulator* accumulator, colwarp_scalar* result);
+/* The bytes are the accumulator's, and last until this is called on it again or it is released. */
+colwarp_status colwarp_accumulator_state(colwarp_accumulator* accumulator, const void** state, size_t* size);
+void colwarp_accumulator_release(colwarp_accumulator* accumulator);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,199 @@
+#include "handles.hpp"
+
+using namespace colwarp;
+using namespace colwarp::c;
+
+namespace {
+
+bool has(unsigned options, unsigned wanted) { return (options & wanted) != 0; }
+
+ordering ordering_of(const arguments& call, unsigned options) {
+  call.allow(options, COLWARP_DESCENDING | COLWARP_NULLS_FIRST | COLWARP_NAN_AS_NULL);
+  return {.descending = has(options, COLWARP_DESCENDING),
+          .nulls = has(options, COLWARP_NULLS_FIRST) ? null_order::first : null_order::last,
+          .nan_as_null = has(options, COLWARP_NAN_AS_NULL)};
+}
+
+aggregate_options options_of(const arguments& call, const colwarp_aggregate& aggregate, unsigned options) {
+  call.allow(options, COLWARP_NAN_AS_NULL);
+  return {aggregate.ddof, has(options, COLWARP_NAN_AS_NULL)};
+}
+
+aggregation aggregation_of(const arguments& call, const column& values, const colwarp_aggregate& aggregate) {
+  return {.values = values, .aggregate = call.aggregate(aggregate), .ddof = aggregate.ddof, .q = aggregate.q};
+}
+
+}  // namespace
+
+colwarp_status colwarp_reduce(const colwarp_context* context, const colwarp_column* values,
+                              colwarp_aggregate aggregate, unsigned options, colwarp_scalar* result) {
+  return guarded(__func__, [&](const arguments& call) {
+    const pending_scalar total = reduce(call.held("context", context), call.held("values", values),
+                                        call.aggregate(aggregate), options_of(call, aggregate, options));
+    call.given("result", result) = scalar_of(total.get());
+  });
+}
+
+colwarp_status colwarp_scan(const colwarp_context* context, const colwarp_column* values,
+                            colwarp_aggregate aggregate, unsigned options, colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    call.allow(options, COLWARP_EXCLUSIVE | COLWARP_NAN_AS_NULL);
+    return scan(
+        call.held("context", context), call.held("values", values), call.aggregate(aggregate),
+        {.exclusive = has(options, COLWARP_EXCLUSIVE), .nan_as_null = has(options, COLWARP_NAN_AS_NULL)});
+  });
+}
+
+colwarp_status colwarp_rolling(const colwarp_context* context, const colwarp_column* values,
+                               colwarp_aggregate aggregate, const colwarp_window* window, unsigned options,
+                               colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    call.allow(options, COLWARP_NAN_AS_NULL);
+    const colwarp_window& given = call.given("window", window);
+    colwarp::window frame{given.preceding, given.following, given.min_periods,
+                          has(options, COLWARP_NAN_AS_NULL)};
+    if (given.on != nullptr) frame.on = given.on->held;
+    frame.by = call.columns("by", given.by, given.by_count);
+    return rolling(call.held("context", context),
+                   aggregation_of(call, call.held("values", values), aggregate), frame);
+  });
+}
+
+colwarp_status colwarp_group_by(const colwarp_context* context, const colwarp_column* const* keys,
+                                size_t key_count, const colwarp_column* const* values,
+                                const colwarp_aggregate* aggregates, size_t aggregate_count, unsigned options,
+                                colwarp_column** results) {
+  return guarded(__func__, [&](const arguments& call) {
+    call.allow(options, COLWARP_SORTED_KEYS | COLWARP_INEXACT | COLWARP_NAN_AS_NULL);
+    colwarp_column** place = &call.given("results", results);
+    std::vector<aggregation> wanted;
+    for (const column& each : call.columns("values", values, aggregate_count))
+      wanted.push_back(aggregation_of(call, each, (&call.given("aggregates", aggregates))[wanted.size()]));
+    const grouped_table groups =
+        group_by(call.held("context", context), call.columns("keys", keys, key_count), wanted,
+                 {has(options, COLWARP_SORTED_KEYS) ? group_order::sorted : group_order::first,
+                  !has(options, COLWARP_INEXACT), has(options, COLWARP_NAN_AS_NULL)});
+    // All or none are handed over.
+    std::vector<std::unique_ptr<colwarp_column>> made;
+    for (const table* part : {&groups.keys, &groups.aggregates}) {
+      for (const column& each : *part) made.push_back(std::make_unique<colwarp_column>(colwarp_column{each}));
+    }
+    for (auto& each : made) *place++ = each.release();
+  });
+}
+
+colwarp_status colwarp_sort(const colwarp_context* context, const colwarp_column* values, unsigned options,
+                            colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    return sort(call.held("context", context), call.held("values", values), ordering_of(call, options));
+  });
+}
+
+colwarp_status colwarp_argsort(const colwarp_context* context, const colwarp_column* values, unsigned options,
+                               colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    return argsort(call.held("context", context), call.held("values", values), ordering_of(call, options));
+  });
+}
+
+colwarp_status colwarp_merge(const colwarp_context* context, const colwarp_column* left,
+                             const colwarp_column* right, unsigned options, colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    return merge(call.held("context", context), call.held("left", left), call.held("right", right),
+                 ordering_of(call, options));
+  });
+}
+
+colwarp_status colwarp_merge_indices(const colwarp_context* context, const colwarp_column* left,
+                                     const colwarp_column* right, unsigned options, colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    return merge_indices(call.held("context", context), call.held("left", left), call.held("right", right),
+                         ordering_of(call, options));
+  });
+}
+
+colwarp_status colwarp_lower_bound(const colwarp_context* context, const colwarp_column* sorted,
+                                   const colwarp_column* queries, unsigned options, colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    return lower_bound(call.held("context", context), call.held("sorted", sorted),
+                       call.held("queries", queries), ordering_of(call, options));
+  });
+}
+
+colwarp_status colwarp_upper_bound(const colwarp_context* context, const colwarp_column* sorted,
+                                   const colwarp_column* queries, unsigned options, colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    return upper_bound(call.held("context", context), call.held("sorted", sorted),
+                       call.held("queries", queries), ordering_of(call, options));
+  });
+}
+
+colwarp_status colwarp_gather(const colwarp_context* context, const colwarp_column* source,
+                              const colwarp_column* indices, unsigned options, colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    call.allow(options, COLWARP_BAD_INDEX_IS_NULL);
+    return gather(call.held("context", context), call.held("source", source), call.held("indices", indices),
+                  options == 0 ? out_of_range::error : out_of_range::null);
+  });
+}
+
+colwarp_status colwarp_filter(const colwarp_context* context, const colwarp_column* values,
+                              const colwarp_column* mask, colwarp_column** result) {
+  return making(__func__, result, [&](const arguments& call) {
+    return filter(call.held("context", context), call.held("values", values), call.held("mask", mask));
+  });
+}
+
+colwarp_status colwarp_accumulator_create(const colwarp_context* context, colwarp_aggregate aggregate,
+                                          const ArrowSchema* type, unsigned options,
+                                          colwarp_accumulator** accumulator) {
+  return making(__func__, accumulator, [&](const arguments& call) {
+    return colwarp::accumulator(call.held("context", context), call.aggregate(aggregate),
+                                import_arrow(call.given("type", type)), options_of(call, aggregate, options));
+  });
+}
+
+colwarp_status colwarp_accumulator_from_state(const colwarp_context* context, const void* state, size_t size,
+                                              colwarp_accumulator** accumulator) {
+  return making(__func__, accumulator, [&](const arguments& call) {
+    const std::byte& first = call.given("state", static_cast<const std::byte*>(state));
+    return accumulator::from_state(call.held("context", context), {&first, size});
+  });
+}
+
+colwarp_status colwarp_accumulator_update(colwarp_accumulator* accumulator, const colwarp_column* batch) {
+  return guarded(__func__, [&](const arguments& call) {
+    call.held("accumulator", accumulator).update(call.held("batch", batch));
+  });
+}
+
+colwarp_status colwarp_accumulator_retract(colwarp_accumulator* accumulator, const colwarp_column* batch) {
+  return guarded(__func__, [&](const arguments& call) {
+    call.held("accumulator", accumulator).retract(call.held("batch", batch));
+  });
+}
+
+colwarp_status colwarp_accumulator_merge(colwarp_accumulator* accumulator, const colwarp_accumulator* other) {
+  return guarded(__func__, [&](const arguments& call) {
+    call.held("accumulator", accumulator).merge(call.held("other", other));
+  });
+}
+
+colwarp_status colwarp_accumulator_result(const colwarp_accumulator* accumulator, colwarp_scalar* result) {
+  return guarded(__func__, [&](const arguments& call) {
+    call.given("result", result) = scalar_of(call.held("accumulator", accumulator).result());
+  });
+}
+
+colwarp_status colwarp_accumulator_state(colwarp_accumulator* accumulator, const void** state, size_t* size) {
+  return guarded(__func__, [&](const arguments& call) {
+    const void*& bytes = call.given("state", state);
+    size_t& count = call.given("size", size);
+    std::vector<std::byte> saved = call.held("accumulator", accumulator).state();
+    accumulator->state = std::move(saved);
+    bytes = accumulator->state.data();
+    count = accumulator->state.size();
+  });
+}
+
+void colwarp_accumulator_release(colwarp_accumulator* accumulator) { delete accumulator; }

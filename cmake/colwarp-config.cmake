@@ -1,0 +1,15 @@
+# Gives colwarp::colwarp, colwarp::c and colwarp::headers, and with the component `emulator` colwarp::emulator.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
+
+foreach(component IN LISTS colwarp_FIND_COMPONENTS)
+  if(component STREQUAL "emulator" AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/emulator.cmake)
+    find_dependency(Boost CONFIG COMPONENTS context)
+    include(${CMAKE_CURRENT_LIST_DIR}/emulator.cmake)
+    set(colwarp_emulator_FOUND TRUE)
+  elseif(colwarp_FIND_REQUIRED_${component})
+    set(colwarp_FOUND FALSE)
+    set(colwarp_NOT_FOUND_MESSAGE "This install of colwarp has no component ${component}.")
+  endif()
+endforeach()

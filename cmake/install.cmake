@@ -1,0 +1,24 @@
+# The C and C++ package. Nothing in it names the prefix, so it can be moved.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/colwarp)
+set(internal_folder ${CMAKE_INSTALL_INCLUDEDIR}/colwarp/internal)
+
+install(DIRECTORY include/colwarp bindings/c/include/colwarp TYPE INCLUDE)
+# The typed API includes these.
+install(DIRECTORY kernels backends DESTINATION ${internal_folder} FILES_MATCHING PATTERN *.hpp
+        REGEX "/common/(api|compile|dispatch|group|verify)$" EXCLUDE)
+target_include_directories(colwarp_headers INTERFACE $<INSTALL_INTERFACE:${internal_folder}>)
+
+get_property(plugins TARGET colwarp PROPERTY COLWARP_PLUGINS)
+install(TARGETS colwarp colwarp_c colwarp_headers EXPORT colwarp INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS ${plugins} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(EXPORT colwarp NAMESPACE colwarp:: DESTINATION ${package_folder} FILE targets.cmake)
+if(COLWARP_HAVE_EMULATOR)
+  install(TARGETS colwarp_emulator EXPORT colwarp_emulator)
+  install(EXPORT colwarp_emulator NAMESPACE colwarp:: DESTINATION ${package_folder} FILE emulator.cmake)
+endif()
+
+write_basic_package_version_file(colwarp-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/colwarp-config.cmake ${PROJECT_BINARY_DIR}/colwarp-config-version.cmake
+        DESTINATION ${package_folder})

@@ -1,0 +1,159 @@
+#include "colwarp/arrow.hpp"
+#include "colwarp/colwarp.h"
+#include "tests/support/backend_test.hpp"
+
+namespace colwarp::test {
+namespace {
+
+class CApi : public backend_test {
+ protected:
+  void SetUp() override {
+    backend_test::SetUp();
+    if (!IsSkipped() && !HasFatalFailure()) check(colwarp_context_open(GetParam().c_str(), &c));
+  }
+  // The context goes first, as it may.
+  void TearDown() override {
+    colwarp_context_release(c);
+    for (colwarp_column* each : handles_) colwarp_column_release(each);
+  }
+
+  static void check(colwarp_status status) {
+    if (status != COLWARP_OK) throw std::runtime_error(colwarp_last_error());
+  }
+  static AssertionResult refuses(colwarp_status status, colwarp_status expected, const std::string& words) {
+    if (status == expected && text(colwarp_last_error()).find(words) != std::string::npos)
+      return testing::AssertionSuccess();
+    return testing::AssertionFailure() << status << ": " << colwarp_last_error();
+  }
+
+  colwarp_column* in(const column& values) {
+    ArrowSchema schema;
+    ArrowDeviceArray array;
+    export_arrow(on, on.upload(values), &schema, &array);
+    check(colwarp_column_import(c, &schema, &array, &handles_.emplace_back()));
+    schema.release(&schema);
+    return handles_.back();
+  }
+  column out(colwarp_column* handle) {
+    handles_.push_back(handle);
+    ArrowSchema schema;
+    ArrowDeviceArray array;
+    check(colwarp_column_export(c, handle, &schema, &array));
+    const column result = import_arrow(on, schema, &array);
+    schema.release(&schema);
+    EXPECT_EQ(colwarp_column_size(handle), result.size());
+    return result;
+  }
+  template <class Function, class... Arguments>
+  column made(Function function, Arguments... arguments) {
+    colwarp_column* result = nullptr;
+    check(function(c, arguments..., &result));
+    return out(result);
+  }
+
+  colwarp_context* c = nullptr;
+  const column values = make({type_id::float64, 500, spread::special, nulls::sparse});
+  const column keys = make({type_id::int8, 500, spread::ties, nulls::sparse});
+
+ private:
+  std::vector<colwarp_column*> handles_;
+};
+COLWARP_TEST_ON(CApi, "cuda", "hip", "cpu");
+
+TEST_P(CApi, OrderedDataAndRows) {
+  const unsigned options = COLWARP_DESCENDING | COLWARP_NULLS_FIRST | COLWARP_NAN_AS_NULL;
+  const ordering order{true, null_order::first, true};
+  const column run = sort(oracle, values, order);
+  EXPECT_TRUE(same(made(colwarp_sort, in(values), options), run));
+  EXPECT_TRUE(same(made(colwarp_argsort, in(values), 0), argsort(oracle, values)));
+  EXPECT_TRUE(same(made(colwarp_merge, in(run), in(run), options), merge(oracle, run, run, order)));
+  EXPECT_TRUE(
+      same(made(colwarp_merge_indices, in(run), in(run), options), merge_indices(oracle, run, run, order)));
+  EXPECT_TRUE(
+      same(made(colwarp_lower_bound, in(run), in(values), options), lower_bound(oracle, run, values, order)));
+  EXPECT_TRUE(
+      same(made(colwarp_upper_bound, in(run), in(values), options), upper_bound(oracle, run, values, order)));
+  EXPECT_TRUE(same(made(colwarp_filter, in(values), in(keys)), filter(oracle, values, keys)));
+  EXPECT_TRUE(same(made(colwarp_gather, in(values), in(keys), COLWARP_BAD_INDEX_IS_NULL),
+                   gather(oracle, values, keys, out_of_range::null)));
+}
+
+TEST_P(CApi, WindowsScansAndGroups) {
+  const colwarp_column* by = in(keys);
+  const colwarp_column* inputs = in(values);
+  const colwarp_aggregate high{"quantile", 0, 0.9};
+  const aggregation wanted{.values = values, .aggregate = agg::quantile, .q = 0.9};
+  const colwarp_window frame{9, 2, 3, nullptr, &by, 1};
+  EXPECT_TRUE(same(made(colwarp_rolling, inputs, high, &frame, COLWARP_NAN_AS_NULL),
+                   rolling(oracle, wanted, {9, 2, 3, true, {}, closed_ends::right, {keys}})));
+  EXPECT_TRUE(same(made(colwarp_scan, by, colwarp_aggregate{"sum"}, COLWARP_EXCLUSIVE),
+                   scan(oracle, keys, agg::sum, {.exclusive = true})));
+
+  std::array<colwarp_column*, 2> groups{};
+  check(colwarp_group_by(c, &by, 1, &inputs, &high, 1, COLWARP_SORTED_KEYS, groups.data()));
+  const grouped_table expected = group_by(oracle, {keys}, {wanted}, {group_order::sorted});
+  EXPECT_TRUE(same(out(groups[0]), expected.keys[0]));
+  EXPECT_TRUE(same(out(groups[1]), expected.aggregates[0]));
+}
+
+TEST_P(CApi, AccumulatorsAndScalars) {
+  ArrowSchema type;
+  export_arrow(type_id::int8, &type);
+  colwarp_accumulator* total = nullptr;
+  colwarp_accumulator* loaded = nullptr;
+  check(colwarp_accumulator_create(c, {"sum"}, &type, 0, &total));
+  type.release(&type);
+  colwarp_scalar result{};
+  check(colwarp_accumulator_result(total, &result));
+  EXPECT_EQ(result.kind, COLWARP_NULL);
+
+  const void* state = nullptr;
+  std::size_t size = 0;
+  check(colwarp_accumulator_update(total, in(column_of(type_id::int8, {-100, -100}))));
+  check(colwarp_accumulator_state(total, &state, &size));
+  EXPECT_TRUE(
+      refuses(colwarp_accumulator_from_state(c, state, size - 1, &loaded), COLWARP_ERROR_VALUE, "state"));
+  check(colwarp_accumulator_from_state(c, state, size, &loaded));
+  check(colwarp_accumulator_merge(total, loaded));
+  check(colwarp_accumulator_retract(total, in(column_of(type_id::int8, {-100}))));
+  check(colwarp_accumulator_result(total, &result));
+  EXPECT_EQ(result.kind, COLWARP_SIGNED);
+  EXPECT_EQ(result.value.as_signed, -300);
+  colwarp_accumulator_release(total);
+  colwarp_accumulator_release(loaded);
+
+  check(colwarp_reduce(c, in(column_of(type_id::uint64, {uint64_max})), {"max"}, 0, &result));
+  EXPECT_EQ(result.kind, COLWARP_UNSIGNED);
+  EXPECT_EQ(result.value.as_unsigned, uint64_max);
+  check(colwarp_reduce(c, in(column_of(type_id::float32, {1, 3})), {"var", 1}, 0, &result));
+  EXPECT_EQ(result.value.as_float, 2);
+}
+
+TEST_P(CApi, FailuresAreStatusesWithMessages) {
+  colwarp_column* result = nullptr;
+  colwarp_scalar total;
+  EXPECT_TRUE(
+      refuses(colwarp_sort(c, nullptr, 0, &result), COLWARP_ERROR_VALUE, "colwarp_sort: values is NULL"));
+  EXPECT_TRUE(refuses(colwarp_sort(c, in(keys), 0, nullptr), COLWARP_ERROR_VALUE, "result is NULL"));
+  EXPECT_TRUE(refuses(colwarp_sort(c, in(keys), COLWARP_INEXACT, &result), COLWARP_ERROR_VALUE, "options"));
+  EXPECT_TRUE(refuses(colwarp_merge(c, in(keys), in(values), 0, &result), COLWARP_ERROR_TYPE, "float64"));
+  EXPECT_TRUE(refuses(colwarp_reduce(c, in(keys), {"mode"}, 0, &total), COLWARP_ERROR_VALUE, "mode"));
+  EXPECT_TRUE(refuses(colwarp_reduce(c, in(column_of(type_id::int64, {int64_max, 1})), {"sum"}, 0, &total),
+                      COLWARP_ERROR_OVERFLOW, "overflows int64"));
+  EXPECT_EQ(result, nullptr);
+
+  check(colwarp_gather(c, in(values), in(column_of(type_id::int32, {500})), 0, &result));
+  ArrowSchema schema;
+  ArrowDeviceArray array;
+  EXPECT_TRUE(refuses(colwarp_column_export(c, result, &schema, &array), COLWARP_ERROR_INDEX, "500"));
+  colwarp_column_release(result);
+
+  export_arrow(on, keys, &schema, &array);
+  EXPECT_TRUE(
+      refuses(colwarp_column_import(nullptr, &schema, &array, &result), COLWARP_ERROR_VALUE, "context"));
+  EXPECT_EQ(array.array.release, nullptr);
+  schema.release(&schema);
+}
+
+}  // namespace
+}  // namespace colwarp::test
