@@ -35,3 +35,11 @@ def shared_data():
     if not os.environ.get("COLWARP_TEST_DATA"):
         pytest.skip("COLWARP_TEST_DATA is not set")
     return Path(os.environ["COLWARP_TEST_DATA"])
+
+
+@pytest.fixture(params=["cuda", "hip", "cpu"])
+def fast_backend(request, monkeypatch):
+    """As `backend`, for tests of an integration, to which the emulators would add only time."""
+    status = next(status for status in cw.backend_statuses() if status.name == request.param)
+    monkeypatch.setenv("COLWARP_BACKEND", usable(status))
+    return request.param

@@ -24,3 +24,12 @@ def test_snippets(page):
             )
             checked += 1
     assert checked > 0
+
+
+def test_integrations_run():
+    for package in ("dask", "datafusion"):
+        pytest.importorskip(package)
+    snippets = re.findall(r"```python\n(.*?)```", (ROOT / "docs/integrations.md").read_text(), re.DOTALL)
+    assert len(snippets) == 2
+    for snippet in snippets:
+        exec(snippet, {})

@@ -96,6 +96,36 @@ def test_a_transposed_destination_is_refused(torch, device):
         cw.gather(MATRIX, [0, 1], out=torch.zeros(6, 2, device=device).T)
 
 
+def test_what_a_tensor_hides_is_respected(torch, device):
+    indices = torch.tensor([1, 0], device=device)
+    negated = torch.tensor([1j, 2j], device=device).conj().imag
+    assert cw.gather(negated, indices).to_pylist() == [-2, -1]
+    assert cw.reduce(negated, "sum") == -3
+    with pytest.raises(ValueError, match="negated view"):
+        cw.gather(indices.float(), indices, out=negated)
+    with pytest.raises(ValueError, match="gradient"):
+        cw.gather(indices.float(), indices, out=torch.zeros(2, device=device, requires_grad=True))
+
+
+def test_a_result_keeps_its_out(torch, device):
+    matrix = torch.tensor(MATRIX, device=device)
+    row = cw.select_row(matrix, 3, out=torch.empty(6, device=device))
+    junk = [torch.zeros(6, device=device) for _ in range(100)]
+    assert row.to_pylist() == MATRIX[3].tolist()
+    assert not any(each.any() for each in junk)
+    with pytest.raises(IndexError, match="is 10"):
+        cw.gather(matrix, torch.tensor([10], device=device)).wait()
+
+
+def test_a_gather_does_not_wait(torch, gpu):
+    matrix, indices = torch.tensor(MATRIX, device=gpu), torch.tensor([7], device=gpu)
+    cw.gather(matrix, indices).wait()
+    torch.cuda._sleep(10 * SPIN_CYCLES)
+    rows = cw.gather(matrix, indices)
+    assert not torch.cuda.current_stream().query()
+    assert torch.equal(torch.from_dlpack(rows), matrix[indices])
+
+
 def test_a_bad_index_on_the_gpu_is_raised_by_reading(torch, gpu):
     values = torch.arange(4, device=gpu)
     rows = cw.gather(values, torch.tensor([4], device=gpu))

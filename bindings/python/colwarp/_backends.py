@@ -1,7 +1,6 @@
 """Which backends there are, and the one context that the package keeps for each device."""
 
 import functools
-import os
 from typing import NamedTuple, TypeAlias
 
 from . import _native
@@ -50,17 +49,23 @@ def dlpack_stream(stream: int, device: Device) -> int:
 
 def context_for(backend: str | None, device: Device = HOST) -> _native.Context:
     """Return the context of `backend`. With none, that of `device`, COLWARP_BACKEND or the best backend."""
+    if not (backend is None or isinstance(backend, str)):
+        raise TypeError(f"backend is {backend!r}, but must be one of {backends()}")
+    return _chosen_context(backend, device, *_native.environment())
+
+
+@functools.cache
+def _chosen_context(
+    backend: str | None, device: Device, chosen: str | None, verify: str | None
+) -> _native.Context:
     if backend is None:
-        chosen = os.environ.get("COLWARP_BACKEND")
         # On its NVIDIA platform, hip works on CUDA's memory.
         stays_on_hip = chosen == "hip" and device[0] == CUDA and _hip_device() == CUDA
         backend = "hip" if stays_on_hip else _BACKEND_OF_DEVICE.get(device[0]) or chosen or _best_backend()
-    elif not isinstance(backend, str):
-        raise TypeError(f"backend is {backend!r}, but must be one of {backends()}")
     name, _, number = backend.partition(":")
     if number and not (name in _BACKEND_OF_DEVICE.values() and number.isdecimal()):
         raise ValueError(f'backend is {backend!r}, but only a GPU has a number, as in "cuda:1"')
-    return _open(name, int(number) if number else device[1], os.environ.get("COLWARP_VERIFY"))
+    return _open(name, int(number) if number else device[1], verify)
 
 
 @functools.cache

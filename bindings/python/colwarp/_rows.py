@@ -46,7 +46,10 @@ def gather(
     indices count from the end, as Python's do.
     """
     policy = choice("gather", "out_of_range", out_of_range, _POLICIES)
+    if done := _native.gather_tensors(context_for, backend, x, indices, policy, out):
+        return Column(*done)
     x = opened("gather", "x", x)
+
     if isinstance(x, dict):
         whole = RowsCall("gather", backend, {"x": x}, {"indices": indices}, out)
         return whole.finish_table(
@@ -99,9 +102,12 @@ def select_row(
     matrix: ColumnLike, row: int, out: ColumnLike | None = None, *, backend: str | None = None
 ) -> Column:
     """Return a copy of one row. That of a matrix is the column of its elements."""
+    row = int64("select_row", "row", row)
+    if done := _native.select_tensor_row(context_for, backend, matrix, row, out):
+        return Column(*done)
     call = Call("select_row", backend, {"matrix": matrix}, {"out": out})
     source, text = call.read_rows("matrix")
-    row = int64("select_row", "row", row)
+
     return call.run(lambda out: _native.select_row(call.context, source, row, out), text)
 
 

@@ -91,6 +91,12 @@ def from_dlpack(producer: Any, device: Device, context: _native.Context, writing
     """Return a view of a tensor, after the work that its library has queued for it."""
     if not writing and getattr(producer, "requires_grad", False):
         producer = producer.detach()
+    # PyTorch may note that a view is negated, and export the memory without the sign.
+    if getattr(producer, "is_neg", bool)():
+        if writing:
+            raise not_in_place("it is a negated view")
+        producer = producer.resolve_neg()
+
     options = {} if device == HOST else {"stream": dlpack_stream(context.stream, device)}
     try:
         capsule = producer.__dlpack__(max_version=(1, 0), **options)

@@ -69,6 +69,7 @@ nb::bytes save_state(const Accumulator& self) {
 void bind_columns(nb::module_& module);
 void bind_arrow(nb::module_& module);
 void bind_dlpack(nb::module_& module);
+void bind_exchange(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_windows(nb::module_& module);
 void bind_groups(nb::module_& module);

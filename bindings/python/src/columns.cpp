@@ -1,6 +1,7 @@
 // Types, columns and contexts.
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <tuple>
 
 #include <nanobind/stl/tuple.h>
@@ -77,6 +78,7 @@ void bind_context(nb::module_& module) {
           },
           without_gil())
       .def_prop_ro("backend", &context::backend)
+      .def_prop_ro("device_count", &context::device_count)
       .def_prop_ro("device", [](const context& self) { return pair_of(self.where()); })
       .def_prop_ro("stream", [](const context& self) { return address_of(self.stream()); })
       .def("allocate", &context::allocate, without_gil())
@@ -100,6 +102,14 @@ void bind_columns(nb::module_& module) {
   bind_data_type(module);
   bind_column(module);
   bind_context(module);
+  // Every call reads these, and `os.environ` takes microseconds to find that one is not set.
+  module.def("environment", [] {
+    const auto read = [](const char* name) {
+      const char* value = std::getenv(name);
+      return value == nullptr ? nb::none() : nb::steal(PyUnicode_DecodeFSDefault(value));
+    };
+    return nb::make_tuple(read("COLWARP_BACKEND"), read("COLWARP_VERIFY"));
+  });
   module.def("device_of", [](int type, int number) { return pair_of(location_of(type, number)); });
 }
 

@@ -5,24 +5,12 @@
 
 #include "bindings.hpp"
 #include "colwarp/column.hpp"
+#include "tensor_fields.hpp"
 
 namespace colwarp::python {
 namespace {
 
-// These three have the layouts of DLTensor, DLManagedTensor and DLManagedTensorVersioned.
-struct tensor_fields {
-  void* data;
-  std::int32_t device_type;
-  std::int32_t device_id;
-  std::int32_t ndim;
-  std::uint8_t code;
-  std::uint8_t bits;
-  std::uint16_t lanes;
-  std::int64_t* shape;
-  std::int64_t* strides;  // in elements; null for C order
-  std::uint64_t byte_offset;
-};
-
+// These have the layouts of DLManagedTensor and DLManagedTensorVersioned.
 struct legacy_tensor {
   static constexpr const char* name = "dltensor";
   static constexpr const char* used_name = "used_dltensor";

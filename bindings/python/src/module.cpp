@@ -36,6 +36,7 @@ NB_MODULE(_native, module) {
   bind_columns(module);
   bind_arrow(module);
   bind_dlpack(module);
+  bind_exchange(module);
   bind_operations(module);
   bind_windows(module);
   bind_groups(module);

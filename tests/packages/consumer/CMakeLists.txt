@@ -1,0 +1,31 @@
+# A user's project. It gets colwarp from REPOSITORY if that is given, and else from an install.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES C CXX)
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(colwarp GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
+  FetchContent_MakeAvailable(colwarp)
+else()
+  find_package(colwarp 0.1 REQUIRED OPTIONAL_COMPONENTS emulator)
+endif()
+
+add_executable(columns columns.cpp)
+target_link_libraries(columns PRIVATE colwarp::colwarp)
+
+add_executable(c_api c_api.c)
+target_compile_options(c_api PRIVATE -std=c99 -pedantic -Wall -Werror)
+target_link_libraries(c_api PRIVATE colwarp::c)
+
+if(TARGET colwarp::emulator)
+  add_executable(own_kernel own_kernel.cpp)
+  target_link_libraries(own_kernel PRIVATE colwarp::emulator)
+endif()
+
+if(CMAKE_CUDA_COMPILER AND NOT REPOSITORY)
+  enable_language(CUDA)
+  # Debian 12's CMake is one patch release short of knowing that nvcc has C++20.
+  add_executable(own_kernel_cuda own_kernel.cu)
+  target_compile_options(own_kernel_cuda PRIVATE -std=c++20)
+  target_link_libraries(own_kernel_cuda PRIVATE colwarp::headers)
+endif()

@@ -1,0 +1,107 @@
+"""colwarp as users get it: installed or fetched, and used from outside the checkout."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import colwarp
+
+ROOT = Path(__file__).parents[2]
+BUILD = Path(colwarp.__file__).parents[2]
+QUICK_BUILD = ["COLWARP_CUDA=OFF", "COLWARP_HIP=OFF", "COLWARP_EMULATOR=OFF", "CMAKE_UNITY_BUILD=ON"]
+
+builds_from_source = pytest.mark.skipif(
+    not os.environ.get("COLWARP_TEST_SOURCE_BUILDS"),
+    reason="set COLWARP_TEST_SOURCE_BUILDS=1; it takes minutes",
+)
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def built_consumer(folder, *settings):
+    shutil.copytree(Path(__file__).parent / "consumer", folder)
+    for example, name in [("c_api.c",) * 2, ("own_kernel.cpp",) * 2, ("own_kernel.cpp", "own_kernel.cu")]:
+        shutil.copy(ROOT / "examples" / example, folder / name)
+    run("cmake", "-S", folder, "-B", folder / "build", *(f"-D{setting}" for setting in settings))
+    run("cmake", "--build", folder / "build", "--parallel", os.cpu_count())
+    assert "sum: 7\nhighs: 1e+100 1e+100 1 4 4\n" in run(folder / "build/c_api")
+    return folder / "build"
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    if not (BUILD / "cmake_install.cmake").exists():
+        pytest.skip("this needs the package of a CMake build")
+    folder = tmp_path_factory.mktemp("package")
+    run("cmake", "--install", BUILD, "--prefix", folder / "installed")
+    return (folder / "installed").rename(folder / "moved here")
+
+
+def test_find_package_in_a_moved_prefix(prefix, tmp_path):
+    nvcc = shutil.which("nvcc")
+    cuda = [f"CMAKE_CUDA_COMPILER={nvcc}", "CMAKE_CUDA_ARCHITECTURES=90"] if nvcc else []
+    build = built_consumer(tmp_path / "consumer", f"CMAKE_PREFIX_PATH={prefix}", *cuda)
+    assert run(build / "columns").splitlines() == [*(f"{name} 1" for name in colwarp.backends()), "caught"]
+    assert str(prefix) in run("ldd", build / "c_api")
+    assert str(BUILD) not in run("ldd", build / "c_api")
+    assert (build / "own_kernel_cuda").exists() == bool(nvcc)
+    for backend, program in [("emulator64", "own_kernel"), ("cuda", "own_kernel_cuda")]:
+        if backend in colwarp.backends():
+            assert "right" in run(build / program)
+
+
+def test_only_public_symbols_are_exported(prefix):
+    def exported(library):
+        (file,) = prefix.glob(f"lib*/**/{library}")
+        return set(
+            run("nm", "--dynamic", "--defined-only", "--demangle", "--just-symbols", file).splitlines()
+        )
+
+    header = (prefix / "include/colwarp/colwarp.h").read_text()
+    assert exported("libcolwarp_c.so") == set(re.findall(r"\b(colwarp_\w+)\(", header))
+    public = r"colwarp::(?!detail::(?!open_in))|(typeinfo|typeinfo name|vtable) for colwarp::error"
+    assert [name for name in exported("libcolwarp.so") if not re.match(public, name)] == []
+    for plugin in prefix.glob("lib*/**/libcolwarp_[eh]*.so"):
+        assert exported(plugin.name) == {"colwarp_plugin"}
+
+
+@builds_from_source
+def test_fetch_content(tmp_path):
+    commit = run("git", "rev-parse", "HEAD", cwd=ROOT).strip()
+    build = built_consumer(
+        tmp_path / "consumer", f"REPOSITORY=file://{ROOT}", f"COMMIT={commit}", *QUICK_BUILD
+    )
+    assert run(build / "columns").splitlines() == ["cpu 1", "reference 1", "caught"]
+
+
+@builds_from_source
+def test_a_wheel_from_git(tmp_path):
+    pip = [sys.executable, "-m", "pip"]
+    settings = [
+        f"--config-settings=cmake.define.{each}" for each in [*QUICK_BUILD, "CMAKE_CXX_FLAGS_RELEASE=-O0"]
+    ]
+    run(*pip, "wheel", "--no-deps", "--no-build-isolation", *settings, f"git+file://{ROOT}", cwd=tmp_path)
+    run(*pip, "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
+    code = "import colwarp; print(colwarp.__file__, colwarp.reduce([1e100, 1, -1e100], 'sum'))"
+    environment = {**os.environ, "PYTHONPATH": tmp_path / "site"}
+    found = run(sys.executable, "-c", code, cwd=tmp_path, env=environment)
+    assert found == f"{tmp_path}/site/colwarp/__init__.py 1.0\n"
+    pytest_there = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+        ROOT / "tests/python/test_docs.py",
+    ]
+    assert "skipped" not in run(*pytest_there, "-k", "integrations", cwd=tmp_path, env=environment)
+    assert {"py.typed", "_native.pyi"} <= {file.name for file in (tmp_path / "site/colwarp").iterdir()}

@@ -1,0 +1,115 @@
+import os
+import signal
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import colwarp as cw
+
+dd = pytest.importorskip("dask.dataframe")
+distributed = pytest.importorskip("distributed")
+import dask  # noqa: E402
+import pandas as pd  # noqa: E402
+
+import colwarp.dask  # noqa: E402
+
+ROWS = 3000
+AGGREGATES = {"total": ("x", "sum"), "oldest": ("x", "first"), "rows": (None, "row_count")}
+
+
+@pytest.fixture
+def frame():
+    seed = np.random.SeedSequence().entropy
+    print("seed", seed)
+    random = np.random.default_rng(seed)
+    x = random.normal(size=ROWS) * 10.0 ** random.integers(-8, 9, ROWS)
+    x[random.random(ROWS) < 0.1] = np.nan
+    times = pd.to_datetime(np.sort(random.integers(0, 2 * ROWS, ROWS)), unit="m")
+    return pd.DataFrame({"city": random.choice(["Oslo", "Lima", "Pune"], ROWS), "x": x}, index=times)
+
+
+@pytest.fixture(autouse=True)
+def _in_this_process():
+    with dask.config.set(scheduler="synchronous"):
+        yield
+
+
+def cut(frame, *edges):
+    """Partitions that may be empty, or shorter than a window."""
+    starts, ends = [0, *edges], [*edges, len(frame)]
+    return dd.from_map(lambda start, end: frame.iloc[start:end], starts, ends, meta=frame.iloc[:0])
+
+
+def expected_groups(frame):
+    wanted = {name: (None if x is None else frame[x], agg) for name, (x, agg) in AGGREGATES.items()}
+    return cw.group_by({"city": frame["city"]}, wanted, backend="reference").to_pydict()
+
+
+def as_lists(frame):
+    return pa.Table.from_pandas(frame, preserve_index=False).to_pydict()
+
+
+@pytest.mark.parametrize("edges", [(), (0, 1, 1, 2999), range(10, ROWS, 70)], ids=["one", "ragged", "many"])
+def test_any_partitioning_gives_the_bits_of_one_process(fast_backend, frame, edges):
+    parts = cut(frame, *edges)
+    for agg in ("sum", "argmax", "last"):
+        assert cw.dask.reduce(parts["x"], agg).compute() == cw.reduce(frame["x"], agg, backend="reference")
+    assert as_lists(cw.dask.group_by(parts, "city", AGGREGATES).compute()) == expected_groups(frame)
+
+
+@pytest.mark.parametrize(
+    ("agg", "window"),
+    [
+        ("median", {"preceding": 50}),
+        ("argmin", {"preceding": 3, "following": 40}),
+        ("max", {"preceding": 31, "center": True}),
+        ("min", {"preceding": 9, "following": -2}),
+        ("count", {"preceding": "1h", "closed": "both"}),
+        ("count", {"preceding": "10m", "following": "2h"}),
+    ],
+)
+def test_windows_span_partitions(fast_backend, frame, agg, window):
+    rolled = cw.dask.rolling(cut(frame, 0, 1000, 1000, 1005, 1010, 2990)["x"], agg, **window).compute()
+    times = frame.index if isinstance(window["preceding"], str) else None
+    expected = cw.rolling(frame["x"], agg, on=times, backend="reference", **window)
+    assert pa.array(rolled).to_pylist() == expected.to_pylist()
+    assert rolled.index.equals(frame.index)
+
+
+def test_calls_are_lazy_and_refuse_at_once(frame):
+    def unreadable(_):
+        raise AssertionError("a partition was read")
+
+    parts = dd.from_map(unreadable, [0, 1], meta=frame.iloc[:0])
+    assert cw.dask.rolling(parts["x"], "sum", 3).npartitions == 2
+    assert list(cw.dask.group_by(parts, "city", AGGREGATES).columns) == ["city", *AGGREGATES]
+    for error, words, call in [
+        (ValueError, "median", lambda: cw.dask.reduce(parts["x"], "median")),
+        (TypeError, "not a Dask Series", lambda: cw.dask.reduce(frame["x"], "sum")),
+        (ValueError, "no column 'town'", lambda: cw.dask.group_by(parts, "town", AGGREGATES)),
+        (ValueError, "unbounded", lambda: cw.dask.rolling(parts["x"], "sum", "unbounded")),
+        (TypeError, "option 'by'", lambda: cw.dask.rolling(parts["x"], "sum", 3, by=parts["city"])),
+    ]:
+        with pytest.raises(error, match=words):
+            call()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_bits(frame, tmp_path):
+    def read(start):
+        # The first worker to reach this partition dies, and with it the states that it holds.
+        if start == 2000 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return frame.iloc[start : start + 250]
+
+    parts = dd.from_map(read, range(0, ROWS, 250), meta=frame.iloc[:0])
+    jobs = cw.dask.reduce(parts["x"], "sum"), cw.dask.group_by(parts, "city", AGGREGATES)
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        total, groups = client.gather([client.compute(job) for job in jobs])
+    assert (tmp_path / "died").exists()
+    assert total == cw.reduce(frame["x"], "sum", backend="reference")
+    assert as_lists(groups) == expected_groups(frame)
