@@ -49,5 +49,6 @@ std::vector<row> search_rows();
 std::vector<row> row_operation_rows();
 std::vector<row> ordered_rows();
 std::vector<row> group_by_rows();
+std::vector<row> host_data_rows();
 
 }  // namespace colwarp::bench
