@@ -29,7 +29,8 @@ int main(void) {
 
   colwarp_scalar sum;
   check(colwarp_reduce(context, values, (colwarp_aggregate){.name = "sum"}, 0, &sum));
-  printf("colwarp %s on %s\nsum: %g\n", colwarp_version(), colwarp_context_backend(context), sum.value.as_float);
+  printf("colwarp %s on %s\nsum: %g\n", colwarp_version(), colwarp_context_backend(context),
+         sum.value.as_float);
 
   const colwarp_window last_two = {.preceding = 2, .min_periods = 1};
   colwarp_column* highs = NULL;

@@ -113,7 +113,7 @@ TEST_F(Verify, ChecksAStateBeforeItLeaves) {
   total.update(column::view(huge));
   EXPECT_FALSE(total.state().empty());
   space->skips_launches = true;
-      total.retract(column::of<int64_t>({int64_max}));
+  total.retract(column::of<int64_t>({int64_max}));
 
   EXPECT_TRUE(differs("result", {}, [&] { total.state(); }));
 }
