@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import colwarp as cw
@@ -28,6 +29,13 @@ def backend(request, monkeypatch):
     """Makes each backend the default in turn, so that a test's calls need not name it."""
     monkeypatch.setenv("COLWARP_BACKEND", usable(request.param))
     return request.param.name
+
+
+@pytest.fixture
+def random():
+    seed = np.random.SeedSequence().entropy
+    print("seed", seed)
+    return np.random.default_rng(seed)
 
 
 @pytest.fixture

@@ -19,10 +19,7 @@ AGGREGATES = {"total": ("x", "sum"), "oldest": ("x", "first"), "rows": (None, "r
 
 
 @pytest.fixture
-def frame():
-    seed = np.random.SeedSequence().entropy
-    print("seed", seed)
-    random = np.random.default_rng(seed)
+def frame(random):
     x = random.normal(size=ROWS) * 10.0 ** random.integers(-8, 9, ROWS)
     x[random.random(ROWS) < 0.1] = np.nan
     times = pd.to_datetime(np.sort(random.integers(0, 2 * ROWS, ROWS)), unit="m")

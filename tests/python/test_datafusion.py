@@ -15,10 +15,7 @@ ROWS = 20_000
 
 
 @pytest.fixture
-def rows():
-    seed = np.random.SeedSequence().entropy
-    print("seed", seed)
-    random = np.random.default_rng(seed)
+def rows(random):
     x = random.normal(size=ROWS) * 10.0 ** random.integers(-8, 9, ROWS)
     return pa.table(
         {

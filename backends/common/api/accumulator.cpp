@@ -39,9 +39,10 @@ bool is_counted_already(const tally& target, const column& batch) {
 }
 
 // The tally takes the whole batch or nothing.
-void queue_pieces(call& work, staging& queue, tally& target, const column& batch, bool retracting) {
+void queue_pieces(call& work, staging& queue, tally& target, const column& batch, i64 rows_at_once,
+                  bool retracting) {
   const auto part = std::make_shared<tally>(tally{target.aggregate, target.input, target.options});
-  for_each_piece(batch.size(), piece_rows(work, {batch}), [&](row_range rows) {
+  for_each_piece(batch.size(), rows_at_once, [&](row_range rows) {
     call step = work.part();
     const column piece = piece_of(batch, rows);
     queue.add_from_device(part, read_by(*part, step.plain(piece, finds_nans(*part))), false);
@@ -55,7 +56,8 @@ void queue_batch(call& work, staging& queue, const std::shared_ptr<tally>& targe
     return queue.add_summary(
         *target, {.rows = batch.size(), .count = batch.size() - batch.parts().null_count}, retracting);
   }
-  if (batch.size() > piece_rows(work, {batch})) return queue_pieces(work, queue, *target, batch, retracting);
+  if (const i64 rows_at_once = rows_per_piece(work, {&batch, 1}); batch.size() > rows_at_once)
+    return queue_pieces(work, queue, *target, batch, rows_at_once, retracting);
   const i64 most_staged = work.device()->where().is_host() ? staging::piece_rows : most_rows_for_one_core;
   if (!batch.where().is_host() || batch.size() > most_staged)
     return queue.add_from_device(target, read_by(*target, work.plain(batch, finds_nans(*target))),

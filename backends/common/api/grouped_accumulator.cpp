@@ -109,7 +109,7 @@ void add_batch(const context& on, call& work, grouped_tally& tally, table inputs
                Add add) {
   inputs.insert(inputs.end(), values.begin(), values.end());
   const i64 size = inputs[0].size();
-  const i64 rows_at_once = piece_rows(work, inputs);
+  const i64 rows_at_once = rows_per_piece(work, inputs);
   if (size <= rows_at_once) return add(work, tally, row_range{0, size});
   grouped_tally batch = empty_tally(work, tally.key_types, tally.aggregates, tally.nan_as_null);
   for_each_piece(size, rows_at_once, [&](row_range rows) {

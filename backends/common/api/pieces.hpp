@@ -2,13 +2,14 @@
 #pragma once
 
 #include <limits>
+#include <span>
 
 #include "backends/common/api/call.hpp"
 
 namespace colwarp::detail {
 
 // How many rows of these columns go to the device at once. It is unlimited if none is on the host.
-inline i64 piece_rows(const call& work, const table& columns) {
+inline i64 rows_per_piece(const call& work, std::span<const column> columns) {
   i64 row_bytes = 0;
   for (const column& each : columns) {
     if (each.where().is_host()) row_bytes += max<i64>(each.type().row_bytes(), 1);
@@ -16,15 +17,11 @@ inline i64 piece_rows(const call& work, const table& columns) {
   return row_bytes == 0 ? std::numeric_limits<i64>::max() : max<i64>(work.piece_bytes() / row_bytes, 1);
 }
 
-// Calls use(rows) for each piece in order, and once if there are no rows.
+// Calls use(rows) for each piece in order.
 template <class Use>
 void for_each_piece(i64 size, i64 rows_at_once, Use use) {
-  i64 first = 0;
-  do {
-    const i64 end = first + min(rows_at_once, size - first);
-    use(row_range{first, end});
-    first = end;
-  } while (first < size);
+  for (i64 first = 0; first < size; first += rows_at_once)
+    use(row_range{first, min(first + rows_at_once, size)});
 }
 
 inline column piece_of(const column& whole, row_range rows) {

@@ -5,7 +5,6 @@
 
 #include "backends/common/api/aggregate_checks.hpp"
 #include "backends/common/api/pieces.hpp"
-
 #include "backends/common/api/window_plan.hpp"
 #include "backends/common/verify/judges.hpp"
 
@@ -106,7 +105,7 @@ class rolling_in_pieces {
     if (wanted.other) inputs_.push_back(*wanted.other);
     const i64 halo = max<i64>(reach_.end, 1) - min<i64>(reach_.begin, 0);
     rows_at_once_ =
-        windows.groups().is_grouped() || halo >= size_ / 2 ? size_ : max(piece_rows(work, inputs_), halo);
+        windows.groups().is_grouped() || halo >= size_ / 2 ? size_ : max(rows_per_piece(work, inputs_), halo);
   }
 
   bool is_needed() const { return rows_at_once_ < size_; }

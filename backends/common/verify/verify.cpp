@@ -72,11 +72,11 @@ asof_options snapshot(asof_options options) {
   return options;
 }
 
-table settled(const column& result) { return {result.wait().to_host()}; }
+table settled(const column& result) { return {result.to_host()}; }
 
 table settled(const table& result) {
   table on_host;
-  for (const column& each : result) on_host.push_back(each.wait().to_host());
+  for (const column& each : result) on_host.push_back(each.to_host());
   return on_host;
 }
 

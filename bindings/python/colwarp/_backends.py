@@ -61,19 +61,13 @@ def _chosen_context(
     if backend is None:
         # On its NVIDIA platform, hip works on CUDA's memory.
         stays_on_hip = chosen == "hip" and device[0] == CUDA and _hip_device() == CUDA
-        backend = "hip" if stays_on_hip else _BACKEND_OF_DEVICE.get(device[0]) or chosen or _best_backend()
+        backend = "hip" if stays_on_hip else _BACKEND_OF_DEVICE.get(device[0]) or chosen or backends()[0]
     name, _, number = backend.partition(":")
     if number and not (name in _BACKEND_OF_DEVICE.values() and number.isdecimal()):
         raise ValueError(f'backend is {backend!r}, but only a GPU has a number, as in "cuda:1"')
     return _open(name, int(number) if number else device[1], verify)
 
 
-@functools.cache
-def _best_backend() -> str:
-    return backends()[0]
-
-
-@functools.cache
 def _hip_device() -> int | None:
     return context_for("hip").device[0] if "hip" in backends() else None
 
