@@ -28,15 +28,15 @@ int main(void) {
   check(colwarp_column_import(context, &float64, &input, &values));
 
   colwarp_scalar sum;
-  check(colwarp_reduce(context, values, (colwarp_aggregate){.name = "sum"}, 0, &sum));
+  check(colwarp_reduce(context, values, colwarp_default_aggregate("sum"), 0, &sum));
   printf("colwarp %s on %s\nsum: %g\n", colwarp_version(), colwarp_context_backend(context),
          sum.value.as_float);
 
-  const colwarp_window last_two = {.preceding = 2, .min_periods = 1};
+  const colwarp_window last_two = colwarp_default_window(2);
   colwarp_column* highs = NULL;
   struct ArrowSchema schema;
   struct ArrowArray output;
-  check(colwarp_rolling(context, values, (colwarp_aggregate){.name = "max"}, &last_two, 0, &highs));
+  check(colwarp_rolling(context, values, colwarp_default_aggregate("max"), &last_two, 0, &highs));
   check(colwarp_column_export_to_host(context, highs, &schema, &output));
   printf("highs:");
   for (int64_t row = 0; row < output.length; ++row)

@@ -73,9 +73,12 @@ TEST_P(CApi, OrderedDataAndRows) {
       same(made(colwarp_lower_bound, in(run), in(values), options), lower_bound(oracle, run, values, order)));
   EXPECT_TRUE(
       same(made(colwarp_upper_bound, in(run), in(values), options), upper_bound(oracle, run, values, order)));
-  EXPECT_TRUE(same(made(colwarp_filter, in(values), in(keys)), filter(oracle, values, keys)));
-  EXPECT_TRUE(same(made(colwarp_gather, in(values), in(keys), COLWARP_BAD_INDEX_IS_NULL),
+  EXPECT_TRUE(same(made(colwarp_filter, in(values), in(keys), 0), filter(oracle, values, keys)));
+  EXPECT_TRUE(same(made(colwarp_gather, in(values), in(keys), COLWARP_OUT_OF_RANGE_NULL),
                    gather(oracle, values, keys, out_of_range::null)));
+  EXPECT_TRUE(
+      same(made(colwarp_gather, in(values), in(column_of(type_id::int32, {-1})), COLWARP_OUT_OF_RANGE_WRAP),
+           gather(oracle, values, column_of(type_id::int32, {499}))));
 }
 
 TEST_P(CApi, WindowsScansAndGroups) {
@@ -90,10 +93,44 @@ TEST_P(CApi, WindowsScansAndGroups) {
                    scan(oracle, keys, agg::sum, {.exclusive = true})));
 
   std::array<colwarp_column*, 2> groups{};
-  check(colwarp_group_by(c, &by, 1, &inputs, &high, 1, COLWARP_SORTED_KEYS, groups.data()));
+  check(colwarp_group_by(c, &by, 1, &inputs, &high, 1, COLWARP_ORDER_SORTED, groups.data()));
   const grouped_table expected = group_by(oracle, {keys}, {wanted}, {group_order::sorted});
   EXPECT_TRUE(same(out(groups[0]), expected.keys[0]));
   EXPECT_TRUE(same(out(groups[1]), expected.aggregates[0]));
+
+  check(colwarp_group_by(c, &by, 1, nullptr, nullptr, 0, COLWARP_ORDER_ANY, groups.data()));
+  EXPECT_TRUE(same(sort(oracle, out(groups[0]).to_host()), expected.keys[0]));
+}
+
+TEST_P(CApi, DefaultsAreThoseOfCpp) {
+  const colwarp_window frame = colwarp_default_window(3);
+  EXPECT_TRUE(same(made(colwarp_rolling, in(keys), colwarp_default_aggregate("quantile"), &frame, 0),
+                   rolling(oracle, keys, agg::quantile, {3})));
+  const colwarp_window one_row = colwarp_default_window(1);
+  EXPECT_TRUE(same(made(colwarp_rolling, in(keys), colwarp_default_aggregate("sum"), &one_row, 0),
+                   rolling(oracle, keys, agg::sum, {1})));
+  EXPECT_EQ(colwarp_default_aggregate("var").ddof, aggregate_options{}.ddof);
+}
+
+TEST_P(CApi, RefusesWhatItWouldMisread) {
+  colwarp_column* result = nullptr;
+  colwarp_aggregate sum = colwarp_default_aggregate("sum");
+  colwarp_window frame = colwarp_default_window(3);
+  frame.reserved[9] = 7;
+  EXPECT_TRUE(refuses(colwarp_rolling(c, in(keys), sum, &frame, 0, &result), COLWARP_ERROR_VALUE,
+                      "window.reserved[9] is 7"));
+  sum.reserved[0] = 1;
+  EXPECT_TRUE(
+      refuses(colwarp_scan(c, in(keys), sum, 0, &result), COLWARP_ERROR_VALUE, "aggregate.reserved[0] is 1"));
+  EXPECT_TRUE(refuses(colwarp_filter(c, in(keys), in(keys), 1, &result), COLWARP_ERROR_VALUE, "options"));
+  EXPECT_TRUE(refuses(
+      colwarp_gather(c, in(keys), in(keys), COLWARP_OUT_OF_RANGE_NULL | COLWARP_OUT_OF_RANGE_WRAP, &result),
+      COLWARP_ERROR_VALUE, "both"));
+  const colwarp_column* by = in(keys);
+  EXPECT_TRUE(refuses(
+      colwarp_group_by(c, &by, 1, nullptr, nullptr, 0, COLWARP_ORDER_SORTED | COLWARP_ORDER_ANY, &result),
+      COLWARP_ERROR_VALUE, "both"));
+  EXPECT_EQ(result, nullptr);
 }
 
 TEST_P(CApi, AccumulatorsAndScalars) {
@@ -105,7 +142,7 @@ TEST_P(CApi, AccumulatorsAndScalars) {
   type.release(&type);
   colwarp_scalar result{};
   check(colwarp_accumulator_result(total, &result));
-  EXPECT_EQ(result.kind, COLWARP_NULL);
+  EXPECT_EQ(result.kind, COLWARP_SCALAR_NULL);
 
   const void* state = nullptr;
   std::size_t size = 0;
@@ -117,13 +154,13 @@ TEST_P(CApi, AccumulatorsAndScalars) {
   check(colwarp_accumulator_merge(total, loaded));
   check(colwarp_accumulator_retract(total, in(column_of(type_id::int8, {-100}))));
   check(colwarp_accumulator_result(total, &result));
-  EXPECT_EQ(result.kind, COLWARP_SIGNED);
+  EXPECT_EQ(result.kind, COLWARP_SCALAR_SIGNED);
   EXPECT_EQ(result.value.as_signed, -300);
   colwarp_accumulator_release(total);
   colwarp_accumulator_release(loaded);
 
   check(colwarp_reduce(c, in(column_of(type_id::uint64, {uint64_max})), {"max"}, 0, &result));
-  EXPECT_EQ(result.kind, COLWARP_UNSIGNED);
+  EXPECT_EQ(result.kind, COLWARP_SCALAR_UNSIGNED);
   EXPECT_EQ(result.value.as_unsigned, uint64_max);
   check(colwarp_reduce(c, in(column_of(type_id::float32, {1, 3})), {"var", 1}, 0, &result));
   EXPECT_EQ(result.value.as_float, 2);

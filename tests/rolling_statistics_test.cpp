@@ -145,7 +145,7 @@ TEST_P(Statistics, QuantilesByEveryMethodOnEveryRoute) {
                         random.pick({spread::ties, spread::special, spread::any_bits}),
                         random.pick({nulls::no_bitmap, nulls::half})};
       aggregation wanted = any_aggregation(made, agg::quantile);
-      wanted.method = method;
+      wanted.interpolation = method;
       ASSERT_TRUE(agrees(wanted, {length})) << " of " << made;
     }
   }

@@ -49,6 +49,24 @@ table arguments::columns(std::string_view name, const colwarp_column* const* han
   return all;
 }
 
+agg arguments::aggregate(const colwarp_aggregate& wanted) const {
+  require_unused("aggregate", wanted.reserved);
+  return parse_agg(&given("name", wanted.name));
+}
+
+void arguments::require_unused(std::string_view name, std::span<const std::int64_t> reserved) const {
+  for (std::size_t i = 0; i < reserved.size(); ++i) {
+    if (reserved[i] != 0) {
+      detail::fail(error_kind::value, function_, name, ".reserved[", i, "] is ", reserved[i],
+                   ", but colwarp ", version(), " takes only 0");
+    }
+  }
+}
+
+void arguments::allow_one_of(unsigned options, unsigned rivals, std::string_view names) const {
+  if ((options & rivals) == rivals) detail::fail(error_kind::value, function_, "options has both ", names);
+}
+
 void arguments::allow(unsigned options, unsigned allowed) const {
   if ((options & ~allowed) != 0)
     detail::fail(error_kind::value, function_, "options has the bits ", options & ~allowed,
@@ -56,11 +74,11 @@ void arguments::allow(unsigned options, unsigned allowed) const {
 }
 
 colwarp_scalar scalar_of(const scalar& value) {
-  if (value.is_null()) return {COLWARP_NULL, {}};
-  if (value.type.is_float()) return {COLWARP_FLOAT, {.as_float = value.as<double>()}};
+  if (value.is_null()) return {COLWARP_SCALAR_NULL, {}};
+  if (value.type.is_float()) return {COLWARP_SCALAR_FLOAT, {.as_float = value.as<double>()}};
   if (std::holds_alternative<std::uint64_t>(value.value))
-    return {COLWARP_UNSIGNED, {.as_unsigned = value.as<std::uint64_t>()}};
-  return {COLWARP_SIGNED, {.as_signed = value.as<std::int64_t>()}};
+    return {COLWARP_SCALAR_UNSIGNED, {.as_unsigned = value.as<std::uint64_t>()}};
+  return {COLWARP_SCALAR_SIGNED, {.as_signed = value.as<std::int64_t>()}};
 }
 
 }  // namespace colwarp::c
@@ -69,7 +87,7 @@ using namespace colwarp;
 using namespace colwarp::c;
 
 const char* colwarp_last_error() { return last_error.data(); }
-const char* colwarp_version() { return COLWARP_VERSION; }
+const char* colwarp_version() { return version(); }
 
 colwarp_status colwarp_context_open(const char* backend, colwarp_context** context) {
   return making(__func__, context, [&](const arguments&) { return context::open(backend ? backend : ""); });

@@ -36,8 +36,11 @@ class arguments {
   }
 
   table columns(std::string_view name, const colwarp_column* const* handles, std::size_t count) const;
-  agg aggregate(const colwarp_aggregate& wanted) const { return parse_agg(&given("name", wanted.name)); }
+  agg aggregate(const colwarp_aggregate& wanted) const;
   void allow(unsigned options, unsigned allowed) const;
+  void allow_one_of(unsigned options, unsigned rivals, std::string_view names) const;
+  // A program built for a later library may have set these, and must not be misread.
+  void require_unused(std::string_view name, std::span<const std::int64_t> reserved) const;
 
  private:
   std::string_view function_;

@@ -23,7 +23,35 @@ aggregation aggregation_of(const arguments& call, const column& values, const co
   return {.values = values, .aggregate = call.aggregate(aggregate), .ddof = aggregate.ddof, .q = aggregate.q};
 }
 
+group_options group_options_of(const arguments& call, unsigned options) {
+  constexpr unsigned orders = COLWARP_ORDER_SORTED | COLWARP_ORDER_ANY;
+  call.allow(options, orders | COLWARP_INEXACT | COLWARP_NAN_AS_NULL);
+  call.allow_one_of(options, orders, "COLWARP_ORDER_SORTED and COLWARP_ORDER_ANY");
+  group_options chosen{.exact = !has(options, COLWARP_INEXACT),
+                       .nan_as_null = has(options, COLWARP_NAN_AS_NULL)};
+  if (has(options, COLWARP_ORDER_SORTED)) chosen.order = group_order::sorted;
+  if (has(options, COLWARP_ORDER_ANY)) chosen.order = group_order::any;
+  return chosen;
+}
+
+out_of_range policy_of(const arguments& call, unsigned options) {
+  constexpr unsigned policies = COLWARP_OUT_OF_RANGE_NULL | COLWARP_OUT_OF_RANGE_WRAP;
+  call.allow(options, policies);
+  call.allow_one_of(options, policies, "COLWARP_OUT_OF_RANGE_NULL and COLWARP_OUT_OF_RANGE_WRAP");
+  if (has(options, COLWARP_OUT_OF_RANGE_WRAP)) return out_of_range::wrap;
+  return has(options, COLWARP_OUT_OF_RANGE_NULL) ? out_of_range::null : out_of_range::error;
+}
+
 }  // namespace
+
+// Compiled programs depend on these sizes. A new member takes the place of reserved words.
+static_assert(sizeof(colwarp_aggregate) == 64 && sizeof(colwarp_window) == 128 &&
+              sizeof(colwarp_scalar) == 16);
+
+colwarp_aggregate colwarp_default_aggregate(const char* name) { return {.name = name, .ddof = 1, .q = 0.5}; }
+colwarp_window colwarp_default_window(int64_t preceding) {
+  return {.preceding = preceding, .min_periods = 1};
+}
 
 colwarp_status colwarp_reduce(const colwarp_context* context, const colwarp_column* values,
                               colwarp_aggregate aggregate, unsigned options, colwarp_scalar* result) {
@@ -50,6 +78,7 @@ colwarp_status colwarp_rolling(const colwarp_context* context, const colwarp_col
   return making(__func__, result, [&](const arguments& call) {
     call.allow(options, COLWARP_NAN_AS_NULL);
     const colwarp_window& given = call.given("window", window);
+    call.require_unused("window", given.reserved);
     colwarp::window frame{given.preceding, given.following, given.min_periods,
                           has(options, COLWARP_NAN_AS_NULL)};
     if (given.on != nullptr) frame.on = given.on->held;
@@ -64,15 +93,13 @@ colwarp_status colwarp_group_by(const colwarp_context* context, const colwarp_co
                                 const colwarp_aggregate* aggregates, size_t aggregate_count, unsigned options,
                                 colwarp_column** results) {
   return guarded(__func__, [&](const arguments& call) {
-    call.allow(options, COLWARP_SORTED_KEYS | COLWARP_INEXACT | COLWARP_NAN_AS_NULL);
     colwarp_column** place = &call.given("results", results);
     std::vector<aggregation> wanted;
     for (const column& each : call.columns("values", values, aggregate_count))
       wanted.push_back(aggregation_of(call, each, (&call.given("aggregates", aggregates))[wanted.size()]));
     const grouped_table groups =
         group_by(call.held("context", context), call.columns("keys", keys, key_count), wanted,
-                 {has(options, COLWARP_SORTED_KEYS) ? group_order::sorted : group_order::first,
-                  !has(options, COLWARP_INEXACT), has(options, COLWARP_NAN_AS_NULL)});
+                 group_options_of(call, options));
     // All or none are handed over.
     std::vector<std::unique_ptr<colwarp_column>> made;
     for (const table* part : {&groups.keys, &groups.aggregates}) {
@@ -131,15 +158,15 @@ colwarp_status colwarp_upper_bound(const colwarp_context* context, const colwarp
 colwarp_status colwarp_gather(const colwarp_context* context, const colwarp_column* source,
                               const colwarp_column* indices, unsigned options, colwarp_column** result) {
   return making(__func__, result, [&](const arguments& call) {
-    call.allow(options, COLWARP_BAD_INDEX_IS_NULL);
     return gather(call.held("context", context), call.held("source", source), call.held("indices", indices),
-                  options == 0 ? out_of_range::error : out_of_range::null);
+                  policy_of(call, options));
   });
 }
 
 colwarp_status colwarp_filter(const colwarp_context* context, const colwarp_column* values,
-                              const colwarp_column* mask, colwarp_column** result) {
+                              const colwarp_column* mask, unsigned options, colwarp_column** result) {
   return making(__func__, result, [&](const arguments& call) {
+    call.allow(options, 0);
     return filter(call.held("context", context), call.held("values", values), call.held("mask", mask));
   });
 }

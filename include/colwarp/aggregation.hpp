@@ -15,7 +15,7 @@ struct aggregation {
   std::optional<column> other = {};  // the second column of cov and corr
   std::int64_t ddof = 1;             // var, std and cov divide by count - ddof
   double q = 0.5;                    // of a quantile, from 0 to 1
-  interpolation method = interpolation::linear;
+  colwarp::interpolation interpolation = colwarp::interpolation::linear;
 };
 
 }  // namespace colwarp

@@ -17,3 +17,4 @@
 #include "colwarp/search.hpp"
 #include "colwarp/sort.hpp"
 #include "colwarp/user_function.hpp"
+#include "colwarp/version.hpp"

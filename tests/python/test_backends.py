@@ -2,12 +2,17 @@ import threading
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
 import colwarp as cw
+
+
+def test_the_library_has_the_version_of_the_package():
+    assert f'\nversion = "{cw.__version__}"\n' in (Path(__file__).parents[2] / "pyproject.toml").read_text()
 
 
 def test_every_backend_is_usable_or_says_why_not():

@@ -55,7 +55,7 @@ std::string shown(const window& frame) {
 std::string shown(const aggregation& wanted) {
   return text(name_of(wanted.aggregate), " of ", wanted.values.size(), " x ", wanted.values.type(),
               wanted.other ? text(" and ", wanted.other->type()) : "", " (ddof ", wanted.ddof, ", q ",
-              wanted.q, ", method ", static_cast<int>(wanted.method), ")");
+              wanted.q, ", interpolation ", static_cast<int>(wanted.interpolation), ")");
 }
 
 column tabulated(const data_type& type, int64_t size, const std::function<number()>& next) {
@@ -127,7 +127,7 @@ aggregation window_test::any_aggregation(const recipe& made, agg aggregate) {
   if (is_spread(aggregate) && aggregate != agg::corr) wanted.ddof = random.pick({0, 1, 1, 2});
   if (is_quantile(aggregate)) {
     wanted.q = random.one_in(2) ? random.fraction() : random.pick({0.0, 0.25, 0.5, 0.9, 1.0});
-    wanted.method = random.pick(all_interpolations);
+    wanted.interpolation = random.pick(all_interpolations);
   }
   return wanted;
 }

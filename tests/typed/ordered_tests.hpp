@@ -74,7 +74,7 @@ TYPED_TEST(OrderedRecords, FilterScatterAndCopy) {
   EXPECT_TRUE(this->holds(kept, odd));
 
   const auto targets = this->template random_integers<i32>(kept.size(), 0, 3000);
-  scatter(this->device(), kept, this->uploaded(targets), out_of_range::error, placed).wait();
+  scatter(this->device(), kept, this->uploaded(targets), placed).wait();
   for (std::size_t i = 0; i < odd.size(); ++i) rows[targets[i]] = odd[i];
   copy_rows(this->device(), placed, placed, 5, 9, 2000);
   std::copy_backward(rows.begin() + 5, rows.begin() + 2005, rows.begin() + 2009);

@@ -53,15 +53,16 @@ inline void check_aggregation(call& work, const aggregation& wanted, i64 size) {
   require_not_negative(operation, "ddof", wanted.ddof);
   if (!(wanted.q >= 0 && wanted.q <= 1))
     fail(error_kind::value, operation, "q is ", wanted.q, ", not from 0 to 1");
-  if (wanted.method > interpolation::midpoint)
-    fail(error_kind::value, operation, "there is no interpolation number ", static_cast<int>(wanted.method));
+  if (wanted.interpolation > interpolation::midpoint)
+    fail(error_kind::value, operation, "there is no interpolation number ",
+         static_cast<int>(wanted.interpolation));
 }
 
 inline bool is_quantile(agg aggregate) { return aggregate == agg::median || aggregate == agg::quantile; }
 
 inline quantile_rule rule_for(const aggregation& wanted, const number_column& values) {
   return {values, wanted.aggregate == agg::median ? 0.5 : wanted.q,
-          static_cast<quantile_rule::between>(wanted.method)};
+          static_cast<quantile_rule::between>(wanted.interpolation)};
 }
 
 // Null for a result that cannot overflow. `kept` says which rows of a longer result its first rows become.

@@ -8,6 +8,8 @@
 #include <map>
 #include <mutex>
 
+#include "colwarp/version.hpp"
+
 namespace colwarp {
 namespace detail {
 namespace {
@@ -110,5 +112,7 @@ std::vector<std::string> backends() {
   }
   return names;
 }
+
+const char* version() { return COLWARP_VERSION; }
 
 }  // namespace colwarp

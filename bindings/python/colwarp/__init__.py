@@ -12,7 +12,7 @@ from ._functions import Aggregator, WindowFunction
 from ._group_buffer import init_group_buffer
 from ._group_by import distinct, group_by, group_ids
 from ._grouped_accumulator import GroupedAccumulator
-from ._native import GroupLayout
+from ._native import GroupLayout, __version__
 from ._neighbours import ewm_mean, lag, lead
 from ._reduce import Accumulator, reduce
 from ._rolling import rolling, rolling_many
@@ -40,6 +40,7 @@ __all__ = [
     "GroupedAccumulator",
     "Table",
     "WindowFunction",
+    "__version__",
     "argsort",
     "asof_join",
     "backend_statuses",

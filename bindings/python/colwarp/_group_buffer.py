@@ -7,7 +7,7 @@ from ._native import GroupLayout
 
 
 def init_group_buffer(
-    layout: GroupLayout, out: ColumnLike | None = None, *, backend: str | None = None
+    layout: GroupLayout, *, out: ColumnLike | None = None, backend: str | None = None
 ) -> Column:
     """Return an empty group buffer, as a uint8 column of `layout.size_bytes` rows.
 

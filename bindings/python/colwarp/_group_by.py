@@ -56,9 +56,11 @@ def group_by(
     return Table(call.finish_keys(found) | finished)
 
 
-def distinct(x: ColumnOrTable, order: GroupOrder = "first", *, backend: str | None = None) -> ColumnOrTable:
-    """Return each different value of a column, or row of a table, once.  They compare as keys do."""
-    call = _KeyedCall("distinct", backend, opened("distinct", "keys", without_index(x)), order, {})
+def distinct(
+    keys: ColumnOrTable, order: GroupOrder = "first", *, backend: str | None = None
+) -> ColumnOrTable:
+    """Return each different value of a column, or row of a table, once. They compare as keys do."""
+    call = _KeyedCall("distinct", backend, opened("distinct", "keys", without_index(keys)), order, {})
     return call.finish_like_keys(_native.distinct(call.context, call.keys, call.order))
 
 

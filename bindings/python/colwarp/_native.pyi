@@ -6,6 +6,8 @@ _Device: TypeAlias = tuple[int, int]
 _Table: TypeAlias = Sequence[Column]
 _Scalar: TypeAlias = tuple[DataType, bool | int | float | None]
 
+__version__: str
+
 class DataType:
     @staticmethod
     def opaque(size: int, arrow_format: str, /) -> DataType: ...

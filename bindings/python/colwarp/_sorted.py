@@ -85,10 +85,10 @@ def merge_pairs(
 
 def merge_tables(
     tables: Iterable[TableLike],
-    by: Names | None = None,
-    *,
     descending: Descending = False,
     nulls: NullsOfKeys = "last",
+    *,
+    by: Names | None = None,
     nan_as_null: bool = False,
     backend: str | None = None,
 ) -> Table:
@@ -105,10 +105,10 @@ def merge_tables(
 
 def merge_tables_indices(
     tables: Iterable[TableLike],
-    by: Names | None = None,
-    *,
     descending: Descending = False,
     nulls: NullsOfKeys = "last",
+    *,
+    by: Names | None = None,
     nan_as_null: bool = False,
     out: ColumnLike | None = None,
     backend: str | None = None,

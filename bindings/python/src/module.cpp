@@ -1,5 +1,6 @@
 #include "bindings.hpp"
 #include "colwarp/error.hpp"
+#include "colwarp/version.hpp"
 
 namespace colwarp::python {
 namespace {
@@ -33,6 +34,7 @@ NB_MODULE(_native, module) {
   // Contexts are cached for the life of the process.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
+  module.attr("__version__") = colwarp::version();
   bind_columns(module);
   bind_arrow(module);
   bind_dlpack(module);

@@ -37,7 +37,7 @@ template <executor E, device_range Source, integer_range Indices, device_range O
 // the policy `null`. Otherwise it is an error, and nothing is written.
 template <executor E, device_range Source, integer_range Indices, device_range Destination>
 [[nodiscard]] data_errors scatter(E& device, const Source& source, const Indices& indices,
-                                  out_of_range policy, Destination&& destination) {
+                                  Destination&& destination, out_of_range policy = out_of_range::error) {
   using T = element_of<Source>;
   detail::require_rows("scatter", "indices", std::ssize(indices), std::ssize(source));
   T* rows = detail::output_pointer<T>("scatter", "destination", destination, std::ssize(destination), source,

@@ -1,13 +1,19 @@
 /* The C API. Columns go in and out through Arrow's C Device Data interface.
  *
  * Every function that can fail returns a status, and then leaves its results untouched. Handles are released
- * in any order, and releasing NULL does nothing. The rules of each operation are those of the C++ API. */
+ * in any order, and releasing NULL does nothing. The rules of each operation are those of the C++ API.
+ *
+ * A compiled program keeps working with later libraries. They add functions, options and statuses, and give
+ * meaning to `reserved` words, which must be zero until then. Any status but COLWARP_OK is a failure. */
 #pragma once
 
 #include <stddef.h> /* NOLINT(modernize-deprecated-headers) */
 #include <stdint.h> /* NOLINT(modernize-deprecated-headers) */
 
 #include "colwarp/arrow_abi.h"
+
+/* Goes up with each release that adds to this header. */
+#define COLWARP_C_API_VERSION 1
 
 #ifdef __cplusplus
 extern "C" {
@@ -35,10 +41,14 @@ enum {
   COLWARP_DESCENDING = 1 << 0,
   COLWARP_NULLS_FIRST = 1 << 1,
   COLWARP_NAN_AS_NULL = 1 << 2,
-  COLWARP_EXCLUSIVE = 1 << 3,   /* a scan leaves out the row itself */
-  COLWARP_SORTED_KEYS = 1 << 4, /* groups come sorted, not as they first appear */
-  COLWARP_INEXACT = 1 << 5,
-  COLWARP_BAD_INDEX_IS_NULL = 1 << 6
+  COLWARP_EXCLUSIVE = 1 << 3, /* a scan leaves out the row itself */
+  COLWARP_INEXACT = 1 << 4,   /* float sums of groups are plain adds */
+  /* At most one of these two. Without either, groups come as they first appear. */
+  COLWARP_ORDER_SORTED = 1 << 5,
+  COLWARP_ORDER_ANY = 1 << 6,
+  /* At most one of these two. Without either, a bad index is an error. */
+  COLWARP_OUT_OF_RANGE_NULL = 1 << 7,
+  COLWARP_OUT_OF_RANGE_WRAP = 1 << 8
 };
 
 typedef struct colwarp_context colwarp_context;
@@ -65,10 +75,10 @@ int64_t colwarp_column_size(const colwarp_column* column);
 void colwarp_column_release(colwarp_column* column);
 
 typedef enum colwarp_scalar_kind {
-  COLWARP_NULL = 0,
-  COLWARP_SIGNED = 1, /* booleans, dates and times too */
-  COLWARP_UNSIGNED = 2,
-  COLWARP_FLOAT = 3
+  COLWARP_SCALAR_NULL = 0,
+  COLWARP_SCALAR_SIGNED = 1, /* booleans, dates and times too */
+  COLWARP_SCALAR_UNSIGNED = 2,
+  COLWARP_SCALAR_FLOAT = 3
 } colwarp_scalar_kind;
 
 typedef struct colwarp_scalar {
@@ -85,7 +95,11 @@ typedef struct colwarp_aggregate {
   const char* name;
   int64_t ddof;
   double q;
+  int64_t reserved[5];
 } colwarp_aggregate;
+
+/* With the defaults of C++ and Python: `ddof` is 1 and `q` is 0.5. */
+colwarp_aggregate colwarp_default_aggregate(const char* name);
 
 /* Waits. Takes COLWARP_NAN_AS_NULL. */
 colwarp_status colwarp_reduce(const colwarp_context* context, const colwarp_column* values,
@@ -102,15 +116,19 @@ typedef struct colwarp_window {
   const colwarp_column* on; /* may be NULL */
   const colwarp_column* const* by;
   size_t by_count;
+  int64_t reserved[10];
 } colwarp_window;
+
+/* With the defaults of C++ and Python: `min_periods` is 1, and the rest is zero. */
+colwarp_window colwarp_default_window(int64_t preceding);
 
 /* Takes COLWARP_NAN_AS_NULL. */
 colwarp_status colwarp_rolling(const colwarp_context* context, const colwarp_column* values,
                                colwarp_aggregate aggregate, const colwarp_window* window, unsigned options,
                                colwarp_column** result);
 
-/* aggregates[i] is of values[i]. `results` gets the keys and then the aggregates. Takes COLWARP_SORTED_KEYS,
- * COLWARP_INEXACT and COLWARP_NAN_AS_NULL. */
+/* aggregates[i] is of values[i]. `results` gets the keys and then the aggregates. Takes COLWARP_ORDER_SORTED,
+ * COLWARP_ORDER_ANY, COLWARP_INEXACT and COLWARP_NAN_AS_NULL. */
 colwarp_status colwarp_group_by(const colwarp_context* context, const colwarp_column* const* keys,
                                 size_t key_count, const colwarp_column* const* values,
                                 const colwarp_aggregate* aggregates, size_t aggregate_count, unsigned options,
@@ -130,11 +148,12 @@ colwarp_status colwarp_lower_bound(const colwarp_context* context, const colwarp
 colwarp_status colwarp_upper_bound(const colwarp_context* context, const colwarp_column* sorted,
                                    const colwarp_column* queries, unsigned options, colwarp_column** result);
 
-/* Takes COLWARP_BAD_INDEX_IS_NULL. */
+/* Takes COLWARP_OUT_OF_RANGE_NULL and COLWARP_OUT_OF_RANGE_WRAP. */
 colwarp_status colwarp_gather(const colwarp_context* context, const colwarp_column* source,
                               const colwarp_column* indices, unsigned options, colwarp_column** result);
+/* Takes no option yet. */
 colwarp_status colwarp_filter(const colwarp_context* context, const colwarp_column* values,
-                              const colwarp_column* mask, colwarp_column** result);
+                              const colwarp_column* mask, unsigned options, colwarp_column** result);
 
 /* Takes COLWARP_NAN_AS_NULL. */
 colwarp_status colwarp_accumulator_create(const colwarp_context* context, colwarp_aggregate aggregate,
