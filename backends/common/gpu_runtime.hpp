@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <type_traits>
 
 #include "colwarp/error.hpp"
@@ -28,6 +29,12 @@ bool is_capturing(COLWARP_GPU(Stream_t) stream) {
 template <class Runtime>
 [[noreturn]] void refuse_capture() {
   fail(error_kind::backend, Runtime::name, "the stream is being captured, but only cuda has graphs");
+}
+
+// Such as "sm_90", for a card that either runtime drives.
+template <class Properties>
+std::string nvidia_architecture(const Properties& device) {
+  return "sm_" + std::to_string(device.major * 10 + device.minor);
 }
 
 // Makes a device current, and puts the caller's back. A failure shows in the call that follows.

@@ -31,9 +31,7 @@ struct cuda_runtime : cuda_capture {
   static void end_range() { nvtxRangePop(); }
 
   using program = cudaLibrary_t;
-  static std::string architecture(const properties& device) {
-    return "sm_" + std::to_string(device.major * 10 + device.minor);
-  }
+  static std::string architecture(const properties& device) { return nvidia_architecture(device); }
   static cudaError_t load(program* loaded, const void* image) {
     return cudaLibraryLoadData(loaded, image, nullptr, nullptr, 0, nullptr, nullptr, 0);
   }

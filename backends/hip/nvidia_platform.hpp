@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "backends/common/gpu_runtime.hpp"
 #include "backends/common/nvidia_block.hpp"
 #include "colwarp/location.hpp"
 
@@ -20,9 +21,7 @@ __global__ void __launch_bounds__(Kernel::shape.threads)
 
 struct hip_platform {
   static constexpr device_kind kind = device_kind::cuda;
-  static std::string architecture(const hipDeviceProp_t& device) {
-    return "sm_" + std::to_string(device.major * 10 + device.minor);
-  }
+  static std::string architecture(const hipDeviceProp_t& device) { return nvidia_architecture(device); }
 };
 
 }  // namespace colwarp::detail

@@ -142,13 +142,7 @@ def to_scalar(column_type: DataType, value: bool | int | float | None) -> Scalar
     return scalar
 
 
-DLPACK_CODES: dict[DataType, int] = {
-    **{parse(f"int{bits}"): 0 for bits in (8, 16, 32, 64)},
-    **{parse(f"uint{bits}"): 1 for bits in (8, 16, 32, 64)},
-    **{parse(f"float{bits}"): 2 for bits in (16, 32, 64)},
-    BFLOAT16: 4,
-    BYTE_BOOL: 6,
-}
+DLPACK_CODES: dict[DataType, int] = {**_native.tensor_codes(), BYTE_BOOL: 6}
 _DLPACK_TYPES = {(code, 8 * element.element_bytes, 1): element for element, code in DLPACK_CODES.items()}
 
 

@@ -1,7 +1,5 @@
 // DLPack's C exchange table, through which a library lends a tensor without a capsule or a stream handshake.
 // Row operations use it, since their kernels may take less time than the general way in.
-#include <bit>
-
 #include "bindings.hpp"
 #include "colwarp/arrow.hpp"
 #include "colwarp/rows.hpp"
@@ -41,17 +39,10 @@ bool has_hidden_meaning(nb::handle object, bool is_written) {
 }
 
 std::optional<type_id> number_type(const tensor_fields& tensor) {
-  constexpr std::uint8_t signed_code = 0, unsigned_code = 1, float_code = 2, bfloat_code = 4;
-  if (tensor.lanes != 1 || !std::has_single_bit(tensor.bits) || tensor.bits < 8 || tensor.bits > 64)
-    return {};
-  const auto widened = [&](type_id narrowest) {
-    return static_cast<type_id>(static_cast<int>(narrowest) + std::countr_zero(tensor.bits) - 3);
-  };
-  if (tensor.code == signed_code) return widened(type_id::int8);
-  if (tensor.code == unsigned_code) return widened(type_id::uint8);
-  if (tensor.code == bfloat_code && tensor.bits == 16) return type_id::bfloat16;
-  if (tensor.code != float_code || tensor.bits == 8) return {};
-  return tensor.bits == 16 ? type_id::float16 : tensor.bits == 32 ? type_id::float32 : type_id::float64;
+  for (const tensor_number& number : tensor_numbers) {
+    if (tensor.code == number.code && tensor.bits == number.bits && tensor.lanes == 1) return number.id;
+  }
+  return {};
 }
 
 bool is_on_default_stream(const exchange_table& exchange, const tensor_fields& tensor) {
