@@ -12,22 +12,16 @@ from ._functions import Aggregator, WindowFunction
 from ._group_buffer import init_group_buffer
 from ._group_by import distinct, group_by, group_ids
 from ._grouped_accumulator import GroupedAccumulator
+from ._memory import column, empty, table
+from ._merge import merge, merge_indices, merge_pairs, merge_tables, merge_tables_indices
 from ._native import GroupLayout, __version__
 from ._neighbours import ewm_mean, lag, lead
 from ._reduce import Accumulator, reduce
 from ._rolling import rolling, rolling_many
-from ._rows import column, copy_rows, empty, filter, gather, scatter, select_row, table
+from ._rows import copy_rows, filter, gather, scatter, select_row
+from ._search import lower_bound, upper_bound
 from ._segments import reduce_segments, scan
 from ._sort import argsort, check_sorted, sort, sort_pairs
-from ._sorted import (
-    lower_bound,
-    merge,
-    merge_indices,
-    merge_pairs,
-    merge_tables,
-    merge_tables_indices,
-    upper_bound,
-)
 from ._table import Table
 from ._types import bfloat16
 

@@ -7,29 +7,9 @@ from ._backends import context_for
 from ._call import Call, ColumnLike, choice, int64
 from ._column import Column
 from ._rows_call import RowsCall
-from ._table import Table
-from ._table_call import ColumnOrTable, TableLike, opened, opened_table
+from ._table_call import ColumnOrTable, opened
 
 _POLICIES = dict(_native.OutOfRange.__members__)
-
-
-def column(x: ColumnLike, *, backend: str | None = None) -> Column:
-    """Return `x` on the backend's device, to upload it once for many calls. If it is there, it is shared."""
-    call = Call("column", backend, {"x": x})
-    values, text = call.read_rows("x")
-    return call.finish(call.context.upload(values), text)
-
-
-def table(x: TableLike, *, backend: str | None = None) -> Table:
-    """Return a table on the backend's device, to upload it and encode its text once for many calls."""
-    call = RowsCall("table", backend, {"x": opened_table("table", "x", x)})
-    return call.finish_table(map(call.context.upload, call.tables[0]))
-
-
-def empty(size: int, type: object, *, nullable: bool = False, backend: str | None = None) -> Column:
-    """Return a writable column with unspecified content, to pass as `out`. It takes nulls if `nullable`."""
-    context = context_for(backend)
-    return Column(context, context.allocate(_types.parse(type), int64("empty", "size", size), bool(nullable)))
 
 
 def gather(

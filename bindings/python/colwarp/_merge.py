@@ -1,4 +1,4 @@
-"""Operations on sorted columns and tables: merge and search.
+"""Merges of sorted columns and tables.
 
 The order is that of `sort`. A list takes the type of the other input, if that changes none of its values.
 """
@@ -119,46 +119,6 @@ def merge_tables_indices(
     call = TableCall("merge_tables_indices", backend, inputs, orders, out=out)
     keys = call.sort_keys(orders)
     return call.run(lambda out: _native.merge_tables_indices(call.context, call.tables, keys, out))
-
-
-def lower_bound(
-    sorted: ColumnOrTable,
-    queries: ColumnOrTable,
-    descending: Descending = False,
-    nulls: NullsOfKeys = "last",
-    *,
-    by: Names | None = None,
-    nan_as_null: bool = False,
-    out: ColumnLike | None = None,
-    backend: str | None = None,
-) -> Column:
-    """Return the first int64 position at which each query could be inserted. A null finds the nulls.
-
-    With tables, `queries` needs only the keys.
-    """
-    order = Order("lower_bound", descending, nulls, nan_as_null, by)
-    inputs = {"sorted": sorted, "queries": queries}
-    return find_rows(_native.lower_bound, _native.lower_bound_table, inputs, order, out, backend)
-
-
-def upper_bound(
-    sorted: ColumnOrTable,
-    queries: ColumnOrTable,
-    descending: Descending = False,
-    nulls: NullsOfKeys = "last",
-    *,
-    by: Names | None = None,
-    nan_as_null: bool = False,
-    out: ColumnLike | None = None,
-    backend: str | None = None,
-) -> Column:
-    """Return the last int64 position at which each query could be inserted. A null finds the nulls.
-
-    With tables, `queries` needs only the keys.
-    """
-    order = Order("upper_bound", descending, nulls, nan_as_null, by)
-    inputs = {"sorted": sorted, "queries": queries}
-    return find_rows(_native.upper_bound, _native.upper_bound_table, inputs, order, out, backend)
 
 
 def _of_two(merge_all: Callable[..., _Result]) -> Callable[..., _Result]:
