@@ -26,24 +26,31 @@ run:
 	$(call build,run)
 	build/bin/colwarp_tour
 
-test: .venv/requirements.txt
+test: test-setup
+	@scripts/run-tests.sh $(JOBS) $(BACKEND)
+
+# Tests and linters can run side by side once both setups are done, since only those change the build.
+.PHONY: test-setup lint-setup
+test-setup: .venv/requirements.txt
 	@$(install) build test $(filter hip kokkos,$(BACKEND))
 	$(call build,test)
-	@scripts/run-tests.sh $(JOBS) $(BACKEND)
+
+lint-setup: .venv/requirements.txt
+	@$(install) build test bench lint
+	$(call configure,test) -DCOLWARP_BENCH=ON >/dev/null
+	cmake --build build --target colwarp_embedded_headers >/dev/null
 
 bench:
 	@$(install) build bench
 	$(call build,bench)
 	build/bin/colwarp_bench
 
-lint: .venv/requirements.txt
-	@$(install) build test bench lint
+lint: lint-setup
 	@echo clang-format-19 && clang-format-19 --dry-run --Werror $(cpp_files)
 	shellcheck scripts/*.sh .ci/run
 	.venv/bin/ruff format --check .
 	.venv/bin/ruff check .
 	.venv/bin/mypy bindings/python/colwarp
-	$(call configure,test) -DCOLWARP_BENCH=ON >/dev/null
 	.venv/bin/python scripts/tidy.py build $(JOBS)
 
 clean:

@@ -52,9 +52,12 @@ add_custom_command(
           ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
   DEPENDS ${device_headers} ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
   VERBATIM)
+# A target of its own, since the linter needs this file and no compiled code.
+add_custom_target(colwarp_embedded_headers DEPENDS embedded_headers.inc)
 
 # Apart from the library, so that it need not wait for the plug-ins.
 add_library(colwarp_core OBJECT ${core_sources} ${dispatch_units} embedded_headers.inc)
+add_dependencies(colwarp_core colwarp_embedded_headers)
 set_target_properties(colwarp_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(colwarp_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 colwarp_use_executor(colwarp_core cpu cpu::executor)
