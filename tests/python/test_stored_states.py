@@ -1,8 +1,12 @@
 """States of format version 1, which every release must go on reading. The samples never change."""
 
 import base64
+import os
+import random
+import struct
 import zlib
 
+import pyarrow as pa
 import pytest
 
 import colwarp as cw
@@ -63,3 +67,63 @@ def test_a_grouped_accumulator():
         "var": [1.0, None, 2.0],
         "rows": [3, 1, 2],
     }
+
+
+def sealed(body, version=1):
+    return struct.pack("<4sII", b"CWGP", version, zlib.crc32(body)) + body
+
+
+def test_a_cut_damaged_or_newer_grouped_state_is_refused():
+    state = unpacked(GROUPED)
+    for at in range(len(state)):
+        reason = "not that of" if at < 4 else "format version" if at < 8 else "damaged"
+        with pytest.raises(ValueError, match=reason):
+            cw.GroupedAccumulator.from_state(state[:at] + bytes([state[at] ^ 1]) + state[at + 1 :])
+        with pytest.raises(ValueError, match="not that of" if at < 12 else "cut short"):
+            cw.GroupedAccumulator.from_state(state[:at])
+    with pytest.raises(ValueError, match="version 2"):
+        cw.GroupedAccumulator.from_state(sealed(state[12:], version=2))
+
+
+@pytest.mark.parametrize(
+    ("place", "name", "value", "reason"),
+    [
+        (0, "groups", None, "its table has"),
+        (1, "aggregates", ["sum"], "1 names for 6 aggregates"),
+        (1, "aggregates", ["sum"] * 6, "a repeat"),
+        (2, "city", ["Oslo"], "a code without its text"),
+        (2, "city", ["Oslo", "Oslo", "Lima"], "a repeat"),
+        (2, "city", ["Oslo", None], "a null"),
+        (2, "sum", ["Oslo", "Lima"], "a repeat"),
+        (3, "dry", [True], "has text"),
+    ],
+)
+def test_a_grouped_state_whose_parts_disagree_is_refused(place, name, value, reason):
+    table = pa.ipc.open_stream(unpacked(GROUPED)[12:]).read_all()
+    table = table.set_column(place, name, pa.array([value], table.schema.types[place]))
+    with pa.ipc.new_stream(sink := pa.BufferOutputStream(), table.schema) as writer:
+        writer.write_table(table)
+    with pytest.raises(ValueError, match=f"from_state: state .*{reason}"):
+        cw.GroupedAccumulator.from_state(sealed(sink.getvalue().to_pybytes()))
+
+
+def test_a_mutated_grouped_state_with_a_right_checksum_is_refused_or_works():
+    seed = os.environ.get("COLWARP_TEST_SEED") or str(random.getrandbits(32))
+    print(f"COLWARP_TEST_SEED={seed}")
+    draw, refusals = random.Random(seed), []
+    for _ in range(150):
+        body = bytearray(unpacked(GROUPED)[12:])
+        for _ in range(draw.randint(1, 3)):
+            at = draw.randrange(len(body))
+            body[at] = draw.choice([0, 1, 255, body[at] ^ 1 << draw.randrange(8), draw.randrange(256)])
+        if draw.random() < 0.1:
+            del body[draw.randrange(len(body)) :]
+        try:
+            loaded = cw.GroupedAccumulator.from_state(sealed(bytes(body)))
+        except ValueError as error:
+            refusals.append(str(error))
+            continue
+        loaded.merge(cw.GroupedAccumulator.from_state(loaded.state()))
+        assert pa.table(loaded.result()).num_rows == 3
+    assert refusals
+    assert [each for each in refusals if not each.startswith("from_state: state ")] == []

@@ -3,6 +3,7 @@
 
 #include "backends/common/api/aggregate_checks.hpp"
 #include "backends/common/api/pieces.hpp"
+#include "backends/common/api/state_bytes.hpp"
 #include "backends/common/group/grouping.hpp"
 #include "backends/common/group/tally.hpp"
 #include "backends/common/verify/judges.hpp"
@@ -139,6 +140,10 @@ std::vector<group_partials> uploaded_partials(call& work, const stored_groups& s
   return partials;
 }
 
+i64 count_distinct(const context& on, const table& keys) {
+  return distinct(on, keys, group_order::any)[0].size();
+}
+
 // Through the host, since the two may be on different devices, or be the same accumulator.
 void merge_tally(const context& on, grouped_tally& ours, const grouped_tally& other,
                  const table* given_keys) {
@@ -158,7 +163,7 @@ void merge_tally(const context& on, grouped_tally& ours, const grouped_tally& ot
                   stored.groups);
     if (has_ids) check_ids(work, keys[0], groups = ours.groups);
     work.throw_any_error();
-    if (const i64 found = distinct(on, keys, group_order::any)[0].size(); found != stored.groups)
+    if (const i64 found = count_distinct(on, keys); found != stored.groups)
       fail(error_kind::value, "merge", "keys has ", found, " distinct rows, not ", stored.groups);
   }
   absorb_groups(on, work, ours, keys, uploaded_partials(work, stored), groups, stored.rows);
@@ -190,8 +195,13 @@ grouped_accumulator::~grouped_accumulator() = default;
 
 grouped_accumulator grouped_accumulator::from_state(const context& on, std::span<const std::byte> state) {
   const stored_groups stored = decode_groups(state);
-  grouped_accumulator loaded(on, stored.key_types, stored.aggregates, {stored.nan_as_null});
+  grouped_accumulator loaded = from_contents(
+      [&] { return grouped_accumulator(on, stored.key_types, stored.aggregates, {stored.nan_as_null}); });
   call work(loaded.context_, "from_state");
+  if (!stored.keys.empty()) {
+    if (const i64 found = count_distinct(loaded.context_, stored.keys); found != stored.groups)
+      refuse_contents("its ", stored.groups, " groups have ", found, " distinct keys");
+  }
   absorb_groups(loaded.context_, work, *loaded.tally_, stored.keys, uploaded_partials(work, stored),
                 stored.groups, stored.rows);
   if (loaded.twin_) *loaded.twin_ = from_state(oracle(), state);

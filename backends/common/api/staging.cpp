@@ -75,6 +75,7 @@ void staging::add_summary(tally& target, const summary& later, bool retracting) 
   const std::lock_guard lock(mutex_);
   // Only a choice of row depends on the order of the batches.
   if (target.how().kind() == reduction::method::pick) settle(target);
+  require_countable(target.total, later, retracting);
   absorb(target.how(), target.total, later, retracting);
 }
 

@@ -21,6 +21,26 @@ template <class... Parts>
   fail(error_kind::value, "from_state", "state ", reason...);
 }
 
+// A checksum that matches shows only that the bytes are as their writer left them.
+template <class... Parts>
+[[noreturn]] void refuse_contents(const Parts&... reason) {
+  refuse_state("is not one that this library writes: ", reason...);
+}
+
+// Calls make(), whose arguments come from a state, and blames the state for any that it refuses.
+template <class Make>
+auto from_contents(Make make) try {
+  return make();
+} catch (const error& failure) {
+  if (failure.kind() == error_kind::memory || failure.kind() == error_kind::backend) throw;
+  refuse_contents(failure.what());
+}
+
+inline bool flag_of(u8 stored) {
+  if (stored > 1) refuse_contents("a flag is ", int{stored});
+  return stored != 0;
+}
+
 struct state_header {
   std::array<char, 4> magic;
   u32 version;
@@ -37,18 +57,26 @@ struct stored_type {
         zone_or_format(type.zone() + type.arrow_format()) {}
 
   data_type type() const {
-    const data_type element = id == type_id::timestamp  ? data_type::timestamp(unit, zone_or_format)
-                              : id == type_id::duration ? data_type::duration(unit)
-                              : id == type_id::opaque   ? data_type::opaque(element_bytes, zone_or_format)
-                                                        : data_type(id);
-    return columns == -1 ? element : data_type::matrix_row(element, columns);
+    const data_type made = from_contents([&] { return nearest_type(); });
+    if (stored_type(made) != *this) refuse_contents("the fields of its ", made, " type disagree");
+    return made;
   }
+  friend bool operator==(const stored_type&, const stored_type&) = default;
 
   type_id id{};
   time_unit unit{};
   i64 element_bytes = 0;
   i64 columns = 0;  // -1 unless it is a matrix
   std::string zone_or_format;
+
+ private:
+  data_type nearest_type() const {
+    const data_type element = id == type_id::timestamp  ? data_type::timestamp(unit, zone_or_format)
+                              : id == type_id::duration ? data_type::duration(unit)
+                              : id == type_id::opaque   ? data_type::opaque(element_bytes, zone_or_format)
+                                                        : data_type(id);
+    return columns == -1 ? element : data_type::matrix_row(element, columns);
+  }
 };
 
 class state_writer {

@@ -1,5 +1,6 @@
 #include "backends/common/api/state_format.hpp"
 
+#include "backends/common/api/aggregate_checks.hpp"
 #include "backends/common/api/state_bytes.hpp"
 
 namespace colwarp::detail {
@@ -24,6 +25,27 @@ struct stored_fields {
   }
 };
 
+void check_total(const tally& stored) {
+  const summary& total = stored.total;
+  for (const i64 count : counts_in(total)) {
+    if (!is_countable(count)) refuse_contents("it has a count of ", count);
+  }
+  // A retraction may come first, and then any count can be negative.
+  if (stored.aggregate <= agg::mean) return;
+  if (total.count < 0 || total.count > total.rows)
+    refuse_contents("it has ", total.count, " values in ", total.rows, " rows");
+  if (total.count == 0) return;
+  if (stored.aggregate >= agg::var) {
+    if (total.squared_deviations < 0) refuse_contents("a sum of squares is ", total.squared_deviations);
+    return;
+  }
+  if (total.picked_row < 0 || total.picked_row >= total.rows)
+    refuse_contents("it has chosen row ", total.picked_row, " of ", total.rows);
+  const i64 bits = max<i64>(8 * stored.input.element_bytes(), 1);
+  if (bits < 64 && total.picked_bits >> bits != 0)
+    refuse_contents("its chosen value is wider than ", stored.input);
+}
+
 }  // namespace
 
 std::vector<std::byte> encode_state(const tally& counted) {
@@ -39,7 +61,14 @@ tally decode_state(std::span<const std::byte> state) {
   stored_fields fields{};
   fields.in_order(in);
   in.check_seal();
-  return {fields.aggregate, fields.input.type(), {fields.ddof, fields.nan_as_null != 0}, fields.total};
+  tally stored{
+      fields.aggregate, fields.input.type(), {fields.ddof, flag_of(fields.nan_as_null)}, fields.total};
+  from_contents([&] {
+    mergeable_result_type("accumulator", stored.aggregate, stored.input);
+    require_not_negative("accumulator", "ddof", stored.options.ddof);
+  });
+  check_total(stored);
+  return stored;
 }
 
 }  // namespace colwarp::detail

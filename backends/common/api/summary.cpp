@@ -107,6 +107,15 @@ summary summary_of(reduction how, const partial_slot& partial, i64 rows) {
   return result;
 }
 
+void require_countable(const summary& total, const summary& later, bool retracting) {
+  const auto more = counts_in(later);
+  for (std::size_t i = 0; const i128 count : counts_in(total)) {
+    if (!is_countable(count + (retracting ? -1 : 1) * i128{more[i++]}))
+      fail(error_kind::overflow, "accumulator", "adding ", later.rows, " rows to its ", total.rows,
+           " would take a count to 2^62");
+  }
+}
+
 void absorb(reduction how, summary& total, const summary& later, bool retracting) {
   const i64 sign = retracting ? -1 : 1;
   if (how.kind() == method::spread) {

@@ -22,6 +22,14 @@ struct tally {
 using partial_slot = exact_total;
 
 summary summary_of(reduction how, const partial_slot& partial, i64 rows);
+
+inline std::array<i64, 5> counts_in(const summary& of) {
+  return {of.rows, of.count, of.nans, of.positive_infinities, of.negative_infinities};
+}
+// Merges can double a count, so they stop here. That leaves room for more rows than a device can ever read.
+inline bool is_countable(i128 count) { return -(i128{1} << 62) < count && count < i128{1} << 62; }
+void require_countable(const summary& total, const summary& later, bool retracting);
+
 // Adds the rows of `later`, or takes them away.
 void absorb(reduction how, summary& total, const summary& later, bool retracting = false);
 scalar result_of_tally(const tally& counted);

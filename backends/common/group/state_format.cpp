@@ -24,9 +24,11 @@ void put_column(state_writer& out, const column& rows, bool nullable) {
   for (const auto part : bytes_of(packed)) out.put(part);
 }
 
-column take_column(state_reader& in, const data_type& type, i64 rows, bool nullable) {
-  if (rows / 8 > std::ssize(in.rest)) refuse_state("is cut short");
-  column read = column::zeros(type, rows, nullable);
+// `width` rows for each group.
+column take_column(state_reader& in, const data_type& type, i64 groups, int width, bool nullable) {
+  if (groups / 8 > std::ssize(in.rest) / max<i64>(8 * type.row_bytes() * width, 1))
+    refuse_state("is cut short");
+  column read = column::zeros(type, groups * width, nullable);
   for (const auto part : bytes_of(read)) std::ranges::copy(in.take(part.size()), part.begin());
   return read;
 }
@@ -34,6 +36,22 @@ column take_column(state_reader& in, const data_type& type, i64 rows, bool nulla
 bool is_possible(const fixed_window& window) {
   return window.unit >= float_unit_exponent && window.unit < window.top && window.top <= 1024 &&
          window.digits == lasting_window(window, window).digits;
+}
+
+void check_partials(const aggregate_spec& spec, const partial_rows& partials, i64 groups, u64 rows) {
+  constexpr u64 all_flags = has_nan | has_positive_infinity | has_negative_infinity;
+  const bool has_row = spec.aggregate >= agg::first && spec.aggregate <= agg::argmax;
+  for (i64 group = 0; group < groups; ++group) {
+    const u64* words = partials[group];
+    if (words[0] == 0) continue;
+    if (words[0] > rows) refuse_contents("group ", group, " has ", words[0], " values in ", rows, " rows");
+    if (has_row && words[2] >= rows)
+      refuse_contents("group ", group, " has chosen row ", words[2], " of ", rows);
+    if (partials.kind == partial_kind::exact_sum && words[1] > (spec.input.is_float() ? all_flags : 0))
+      refuse_contents("group ", group, " has the flags ", words[1]);
+    if (partials.kind == partial_kind::spread && moments_in(words).squared_deviations < 0)
+      refuse_contents("a sum of squares is ", moments_in(words).squared_deviations);
+  }
 }
 
 }  // namespace
@@ -58,15 +76,16 @@ stored_groups decode_groups(std::span<const std::byte> state) {
   state_reader in(state, groups_header);
   in.check_seal_first();
   stored_groups stored;
-  stored.nan_as_null = in.next<u8>() != 0;
+  stored.nan_as_null = flag_of(in.next<u8>());
   u32 key_count = 0;
   u32 aggregate_count = 0;
   in(stored.rows, stored.groups, key_count, aggregate_count);
-  if (stored.rows < 0 || stored.groups < 0) refuse_state("has a negative size");
+  if (stored.rows < 0 || stored.groups < 0)
+    refuse_contents("it has ", stored.groups, " groups of ", stored.rows, " rows");
   while (stored.keys.size() < key_count) {
     const data_type& type = stored.key_types.emplace_back(in.next<stored_type>().type());
-    if (!type.is_ordered()) refuse_state("has a key of type ", type);
-    stored.keys.push_back(take_column(in, type, stored.groups, true));
+    if (!type.is_ordered()) refuse_contents("it has a key of type ", type);
+    stored.keys.push_back(take_column(in, type, stored.groups, 1, true));
   }
   while (stored.aggregates.size() < aggregate_count) {
     const auto aggregate = in.next<agg>();
@@ -75,10 +94,10 @@ stored_groups decode_groups(std::span<const std::byte> state) {
         stored.aggregates.emplace_back(aggregate_spec{aggregate, in.next<stored_type>().type(), ddof});
     const partial_rows layout{partial_kind_of(spec, true), in.next<fixed_window>()};
     if (!is_possible(layout.window) || (!spec.input.is_float() && layout.window.unit != 0))
-      refuse_state("has a sum with impossible digits");
-    stored.states.push_back(
-        {layout.window, take_column(in, type_id::uint64,
-                                    checked_product("from_state", stored.groups, layout.width()), false)});
+      refuse_contents("a sum has impossible digits");
+    const column words = take_column(in, type_id::uint64, stored.groups, layout.width(), false);
+    check_partials(spec, {layout.kind, layout.window, data_of<u64>(words)}, stored.groups, stored.rows);
+    stored.states.push_back({layout.window, words});
   }
   if (!in.rest.empty()) refuse_state("has ", in.rest.size(), " bytes after its end");
   return stored;

@@ -20,6 +20,7 @@ from ._table_call import TableLike, opened_table, require_column
 # See docs/accumulator-state.md.
 _HEADER = struct.Struct("<4sII")
 _MAGIC, _VERSION = b"CWGP", 1
+_NOT_OURS = "from_state: state is not one that this library writes"
 
 
 class GroupedAccumulator:
@@ -71,18 +72,14 @@ class GroupedAccumulator:
             )
         if checksum != zlib.crc32(body):
             raise ValueError("from_state: state is cut short or damaged: its checksum does not match")
-        groups, names, *labels = (row := pa.ipc.open_stream(body).read_next_batch()).columns
         loaded = cls.__new__(cls)
-        loaded._context, loaded._names, loaded._lock = (
-            context_for(backend),
-            names[0].as_py(),
-            threading.RLock(),
-        )
-        loaded._keys = {
-            name: _Key(each.type.value_type, each[0].as_py())
-            for name, each in zip(row.schema.names[2:], labels, strict=True)
-        }
-        loaded._accumulator = _native.GroupedAccumulator.from_state(loaded._context, groups[0].as_py())
+        loaded._context, loaded._lock = context_for(backend), threading.RLock()
+        try:
+            groups, loaded._names, loaded._keys = _parts_of(body)
+        except (pa.ArrowException, OSError, TypeError, ValueError) as error:
+            raise ValueError(f"{_NOT_OURS}: {error}") from error
+        loaded._accumulator = _native.GroupedAccumulator.from_state(loaded._context, groups)
+        loaded._check_parts_agree()
         return loaded
 
     def update(self, keys: TableLike, values: TableLike) -> None:
@@ -173,6 +170,19 @@ class GroupedAccumulator:
     def __repr__(self) -> str:
         return f"<colwarp.GroupedAccumulator, {len(self)} groups on {self._context.backend}: {self._shape()}>"
 
+    def _check_parts_agree(self) -> None:
+        columns, specs = self._accumulator.keys(), self._accumulator.aggregates()
+        if [each.type for each in columns] != [key.stored_type for key in self._keys.values()]:
+            raise ValueError(f"{_NOT_OURS}: its groups lack the types of the keys {list(self._keys)}")
+        if len(specs) != len(self._names):
+            raise ValueError(f"{_NOT_OURS}: it has {len(self._names)} names for {len(specs)} aggregates")
+        for (name, key), column in zip(self._keys.items(), columns, strict=True):
+            try:
+                if key.is_text:
+                    _look_up(self._context, pa.nulls(len(key.codes), pa.int8()), column).wait()
+            except IndexError as error:
+                raise ValueError(f"{_NOT_OURS}: key {name!r} has a code without its text") from error
+
     def _shape(self) -> str:
         types = {name: str(key.type) for name, key in self._keys.items()}
         return f"keys {types} and aggregates {self._names}"
@@ -243,6 +253,32 @@ class _Key:
             return Column(context, column)
         ordered, meaning = _text.encode(self.labels())
         return Column(context, _look_up(context, ordered, column), meaning)
+
+
+def _parts_of(body: bytes) -> tuple[bytes, list[str], dict[str, _Key]]:
+    """Return the C++ state, the aggregates' names and the keys that a stored Arrow stream holds."""
+    table = pa.ipc.open_stream(body).read_all()
+    table.validate(full=True)
+    types = table.schema.types
+    if (
+        table.num_rows != 1
+        or types[:2] != [pa.large_binary(), pa.list_(pa.string())]
+        or not all(map(pa.types.is_large_list, types[2:]))
+        or any(each.null_count for each in table.columns)
+    ):
+        raise ValueError(f"its table has {table.num_rows} rows of the types {[str(each) for each in types]}")
+    groups, names, *lists = (each[0] for each in table.columns)
+    keys = {}
+    for name, each in zip(table.schema.names[2:], lists, strict=True):
+        if len(each) and not _text.is_text(each.type.value_type):
+            raise ValueError(f"key {name!r} has text, but is {each.type.value_type}")
+        keys[name] = _Key(each.type.value_type, each.as_py())
+        if len(keys[name].codes) != len(each) or None in keys[name].codes:
+            raise ValueError(f"the text of key {name!r} has a null or a repeat")
+    aggregates: list[str] = names.as_py()
+    if None in aggregates or len({*aggregates, *keys}) != len(aggregates) + len(lists):
+        raise ValueError("the names of its keys and aggregates have a null or a repeat")
+    return groups.as_py(), aggregates, keys
 
 
 def _look_up(context: _native.Context, codes: pa.Array, rows: _native.Column) -> _native.Column:
