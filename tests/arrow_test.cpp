@@ -114,16 +114,36 @@ TEST(ArrowTypes, OthersAreRefusedByName) {
   const auto import = [](const char* format) { return [=] { import_arrow(schema_with(format)); }; };
   for (const char* format : {"u", "U", "vu"}) expect_refusal(error_kind::type, "strings", import(format));
   for (const char* format : {"+l", "+m", "+r"}) expect_refusal(error_kind::type, "nested", import(format));
-  for (const char* format : {"", "q", "ts", "tsx:", "d:5", "d:5,2,7"}) {
+  for (const char* format :
+       {"", "q", "ts", "tsx:", "d:5", "d:5,2,7", "d:a,b", "d:5,", "d:0,0", "d:5,2,128,1"}) {
     expect_refusal(error_kind::type, "unknown", import(format));
   }
-  for (const char* format : {"w:", "w:-1", "w:4x", "w:99999999999"}) {
+  for (const char* format : {"w:", "w:-1", "w:4x", "w:x:4", "w:99999999999"}) {
     expect_refusal(error_kind::value, "width", import(format));
   }
   expect_refusal(error_kind::type, "struct", import("+s"));
   expect_refusal(error_kind::value, "one child", import("+w:3"));
   expect_refusal(error_kind::value, "no format", import(nullptr));
   expect_refusal(error_kind::value, "released", [] { import_arrow(ArrowSchema{}); });
+}
+
+TEST(ArrowTypes, NegativeLengthsInMetadataAreRefused) {
+  for (const std::array<std::int32_t, 3> lengths : {std::array{-1, 0, 0}, {1, -1, 0}, {1, 0, -1}}) {
+    ArrowSchema schema = schema_with("w:2");
+    schema.metadata = reinterpret_cast<const char*>(lengths.data());
+    expect_refusal(error_kind::value, "metadata is -1", [&] { import_arrow(schema); });
+  }
+}
+
+TEST(ArrowTypes, ASchemaThatHoldsItselfIsRefused) {
+  ArrowSchema schema = schema_with("i");
+  schema.dictionary = &schema;
+  expect_refusal(error_kind::type, "dictionary-encoded", [&] { import_arrow(schema); });
+  schema = schema_with("+w:1");
+  ArrowSchema* child = &schema;
+  schema.n_children = 1;
+  schema.children = &child;
+  expect_refusal(error_kind::type, "nested", [&] { import_arrow(schema); });
 }
 
 class Arrow : public backend_test {
@@ -246,6 +266,56 @@ TEST_P(Arrow, AMalformedArrayIsRefusedAndStillReleased) {
     p.schema.format = "+w:2";
     p.make_list_of(child);
   });
+}
+
+TEST_P(Arrow, AMalformedChildOrDictionaryIsRefused) {
+  for (const bool is_list : {true, false}) {
+    const auto refused = [&](const std::string& words, const std::function<void(ArrowArray&)>& spoil) {
+      producer part("i", 12, numbers.data());
+      producer whole(is_list ? "+w:2" : "i", 1, numbers.data());
+      if (is_list) {
+        whole.make_list_of(part);
+      } else {
+        whole.schema.dictionary = &part.schema;
+        whole.array.dictionary = &part.array;
+      }
+      spoil(part.array);
+      expect_refusal(error_kind::value, words, [&] { import(whole); });
+      on.wait();
+      EXPECT_EQ(whole.releases, 1) << words;
+    };
+    refused("already released", [](ArrowArray& part) { part.release = nullptr; });
+    refused("has a dictionary", [](ArrowArray& part) { part.dictionary = &part; });
+    refused("length is -1", [](ArrowArray& part) { part.length = -1; });
+    refused("buffers is null", [](ArrowArray& part) { part.buffers = nullptr; });
+  }
+  producer elements("i", 12, numbers.data());
+  producer lists("+w:2", 1, nullptr);
+  lists.make_list_of(elements);
+  lists.child_array = nullptr;
+  expect_refusal(error_kind::value, "child is null", [&] { import(lists); });
+}
+
+TEST_P(Arrow, AnEndPast64BitsIsRefused) {
+  for (const auto& [offset, length] :
+       {std::pair{int64_max, int64_t{1}}, {1, int64_max}, {int64_max / 2, 1}}) {
+    for (const bool is_list : {false, true}) {
+      producer elements("i", 12, numbers.data());
+      producer source(is_list ? "+w:4" : "i", length, numbers.data());
+      if (is_list) source.make_list_of(elements);
+      source.array.offset = offset;
+      expect_refusal(error_kind::overflow, "64 bits", [&] { import(source); }, "");
+      EXPECT_EQ(source.releases, 1);
+    }
+  }
+}
+
+TEST_P(Arrow, RowsOfNoBytesTakeNoTime) {
+  const std::uint8_t valid = 1;
+  producer elements("i", 2, numbers.data(), &valid);
+  producer lists("+w:0", int64_max, nullptr);
+  lists.make_list_of(elements);
+  EXPECT_EQ(import(lists).size(), int64_max);
 }
 
 TEST_P(Arrow, PinnedMemoryIsTheHostsAndOtherDevicesAreRefused) {

@@ -192,5 +192,25 @@ TEST_P(CApi, FailuresAreStatusesWithMessages) {
   schema.release(&schema);
 }
 
+TEST_P(CApi, MalformedArraysAndCountsAreRefused) {
+  colwarp_column* result = nullptr;
+  ArrowSchema schema;
+  ArrowDeviceArray array;
+  export_arrow(on, keys, &schema, &array);
+  array.array.length = -1;
+  EXPECT_TRUE(
+      refuses(colwarp_column_import(c, &schema, &array, &result), COLWARP_ERROR_VALUE, "length is -1"));
+  EXPECT_TRUE(refuses(colwarp_column_import(c, &schema, &array, &result), COLWARP_ERROR_VALUE, "released"));
+  EXPECT_TRUE(
+      refuses(colwarp_column_import(c, &schema, nullptr, &result), COLWARP_ERROR_VALUE, "array is NULL"));
+  schema.release(&schema);
+
+  const colwarp_column* by = in(keys);
+  const colwarp_window frame{2, 0, 1, nullptr, &by, SIZE_MAX};
+  EXPECT_TRUE(refuses(colwarp_rolling(c, by, {"sum"}, &frame, 0, &result), COLWARP_ERROR_VALUE,
+                      text("by has ", SIZE_MAX, " columns")));
+  EXPECT_EQ(result, nullptr);
+}
+
 }  // namespace
 }  // namespace colwarp::test

@@ -43,6 +43,11 @@ colwarp_status report_failure() noexcept try { throw; } catch (const error& fail
 
 table arguments::columns(std::string_view name, const colwarp_column* const* handles,
                          std::size_t count) const {
+  // No call takes more, and a wrong count must not send us far past the caller's array.
+  constexpr std::size_t most = 1024;
+  if (count > most)
+    detail::fail(error_kind::value, function_, name, " has ", count, " columns, but no call takes over ",
+                 most);
   table all;
   for (std::size_t i = 0; i < count; ++i)
     all.push_back(held(std::string(name) + "[" + std::to_string(i) + "]", (&given(name, handles))[i]));

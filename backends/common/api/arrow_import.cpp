@@ -33,6 +33,15 @@ std::shared_ptr<const owned_array> take_over(ArrowArray* array) {
   return std::make_shared<const owned_array>(array);
 }
 
+// A consumer may have moved a child or a dictionary out of its parent.
+const ArrowArray& unreleased(std::string_view name, const ArrowArray& part) {
+  if (part.release == nullptr)
+    fail(error_kind::value, import_name, "the array's ", name, " was already released");
+  if (part.dictionary != nullptr)
+    fail(error_kind::value, import_name, "the array's ", name, " has a dictionary, but its schema has none");
+  return part;
+}
+
 void require_shape(const ArrowArray& array, std::int64_t buffers, std::int64_t children) {
   detail::require_not_negative(import_name, "length", array.length);
   detail::require_not_negative(import_name, "offset", array.offset);
@@ -68,7 +77,7 @@ struct importer {
     if (schema.dictionary == nullptr) return unencoded(schema, type, array);
     ArrowSchema indices = schema;
     indices.dictionary = nullptr;
-    return gather(on, unencoded(*schema.dictionary, type, *array.dictionary),
+    return gather(on, unencoded(*schema.dictionary, type, unreleased("dictionary", *array.dictionary)),
                   flat(import_arrow(indices), array));
   }
 
@@ -90,7 +99,7 @@ struct importer {
 
   column matrix(const data_type& type, const ArrowArray& array) const {
     require_shape(array, 1, 1);
-    const column elements = flat(type.element(), *array.children[0]);
+    const column elements = flat(type.element(), unreleased("child", *array.children[0]));
     const std::int64_t end = detail::checked_sum(import_name, array.offset, array.length);
     const std::int64_t needed = detail::checked_product(import_name, end, type.columns());
     if (array.length > 0 && elements.size() < needed) {
@@ -98,7 +107,7 @@ struct importer {
            " elements, but its child has ", elements.size());
     }
     column rows = view(type, array, elements.row_address(0));
-    if (elements.parts().validity != nullptr) require_whole_rows(rows, elements);
+    if (elements.parts().validity != nullptr && needed != 0) require_whole_rows(rows, elements);
     return rows;
   }
 

@@ -1,11 +1,12 @@
 // Arrow's format strings to and from data_type.
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "colwarp/arrow.hpp"
 
@@ -60,22 +61,33 @@ constexpr auto opaque_formats = std::to_array<opaque_format>(
        "; a column holds fixed-width values, or fixed-size lists of them");
 }
 
-// The number that follows the last `separator`.
-std::int32_t trailing_number(std::string_view format, char separator) {
-  const std::string_view digits = format.substr(format.rfind(separator) + 1);
+std::optional<std::int32_t> whole_number(std::string_view digits) {
   std::int32_t number = 0;
   const auto [end, status] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (status != std::errc{} || end != digits.data() + digits.size() || number < 0) {
+  return status == std::errc{} && end == digits.data() + digits.size() ? std::optional(number) : std::nullopt;
+}
+
+// The number that follows the first colon.
+std::int32_t width_in(std::string_view format) {
+  const std::int32_t width = whole_number(format.substr(format.find(':') + 1)).value_or(-1);
+  if (width < 0)
     fail(error_kind::value, importing, "the format \"", format, "\" does not end in a valid width");
-  }
-  return number;
+  return width;
 }
 
 // "d:precision,scale" with an optional ",bits".
 int decimal_bytes(std::string_view format) {
-  const auto commas = std::ranges::count(format, ',');
-  const int bits = commas == 2 ? trailing_number(format, ',') : 128;
-  if (commas < 1 || commas > 2 || (bits != 32 && bits != 64 && bits != 128 && bits != 256)) refuse(format);
+  std::vector<std::int32_t> numbers;
+  for (std::size_t end = 1; end != std::string_view::npos;) {
+    const std::size_t first = end + 1;
+    end = format.find(',', first);
+    const auto number = whole_number(format.substr(first, end - first));
+    if (!number) refuse(format);
+    numbers.push_back(*number);
+  }
+  if (numbers.size() < 2 || numbers.size() > 3 || numbers[0] < 1) refuse(format);
+  const int bits = numbers.size() == 3 ? numbers[2] : 128;
+  if (bits != 32 && bits != 64 && bits != 128 && bits != 256) refuse(format);
   return bits / 8;
 }
 
@@ -143,7 +155,7 @@ data_type element_type(const ArrowSchema& schema) {
   if (format.starts_with("d:")) return data_type::opaque(decimal_bytes(format), schema.format);
   if (format == "w:2" && extension_name(schema.metadata) == bfloat16_extension) return type_id::bfloat16;
   // Plain bytes keep no format, so that they equal the type of a C++ record of their size.
-  if (format.starts_with("w:")) return data_type::opaque(trailing_number(format, ':'));
+  if (format.starts_with("w:")) return data_type::opaque(width_in(format));
   refuse(format);
 }
 
@@ -157,7 +169,7 @@ data_type matrix_type(const ArrowSchema& schema) {
     fail(error_kind::type, importing, "the elements of a fixed-size list cannot be ",
          child.dictionary != nullptr ? "dictionary-encoded" : "booleans, which Arrow packs into bits");
   }
-  return data_type::matrix_row(element, trailing_number(schema.format, ':'));
+  return data_type::matrix_row(element, width_in(schema.format));
 }
 
 data_type unencoded_type(const ArrowSchema& schema) {
