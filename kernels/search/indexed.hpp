@@ -90,7 +90,6 @@ struct search_levels {
     constexpr int step = depth * B::threads;
     for (i64 first = block.index() * step; first < job.queries.size; first += block.count() * step) {
       const auto queries = job.template load_queries<depth>(block, first);
-      // Every level ends with the last key, so a query that is not past it never walks off a level.
       bool is_past[depth];
       i64 node[depth];
       COLWARP_UNROLL
@@ -99,9 +98,11 @@ struct search_levels {
         node[n] = search_top(tree, queries[n]);
       }
       for (int level = index.top - 1; level > 0; --level) {
+        // A query past the last key would walk off the level, as could any with an inconsistent comparator.
+        const i64 last_node = ((index.starts[level + 1] - index.starts[level]) >> levels::node_bits) - 1;
         COLWARP_UNROLL
         for (int n = 0; n < depth; ++n) {
-          node[n] = descend(index.entries + index.starts[level], is_past[n] ? 0 : node[n], queries[n]);
+          node[n] = descend(index.entries + index.starts[level], min(node[n], last_node), queries[n]);
         }
       }
       COLWARP_UNROLL

@@ -53,6 +53,15 @@ TYPED_TEST(OrderedRecords, SortsAreStable) {
   }
 }
 
+TYPED_TEST(OrderedRecords, AnInconsistentComparatorStaysInBounds) {
+  const auto keys = this->uploaded(this->marked(6000));
+  for (const lie tells : all_lies) {
+    EXPECT_TRUE(this->stays_in_bounds(tells, keys.size(), [&](const by_falling_bucket& liar) {
+      return argsort(this->device(), keys, liar);
+    }));
+  }
+}
+
 TYPED_TEST(OrderedRecords, ManyRunsMerge) {
   std::vector<buffer<TypeParam>> runs;
   std::vector<TypeParam> all;
@@ -131,6 +140,21 @@ TEST_F(Ordered, AsofJoin) {
   EXPECT_TRUE(gives({}, {2, 0, 1, 3, 1}, 0b11101));
   EXPECT_TRUE(gives({asof_direction::forward, {}, false}, {3, 0, 2, 0, 2}, 0b10111));
   EXPECT_TRUE(gives({asof_direction::nearest, 2}, {2, 0, 1, 0, 1}, 0b10101));
+  // Unsorted times match some row or none.
+  for (const i64 row : to_host(device(), asof_join(device(), right, left, {asof_direction::nearest}).values))
+    EXPECT_TRUE(row >= 0 && row < left.size()) << row;
+}
+
+TEST_F(Ordered, AnOptionThatDoesNotExistIsRefused) {
+  const auto rows = uploaded(std::vector<i32>{0, 1});
+  const auto digits = uploaded(std::vector<u32>{0, 1});
+  const buffer<u32> out(device(), 2);
+  EXPECT_TRUE(fails(error_kind::value, "asof_join", {"direction number 3"},
+                    [&] { asof_join(device(), rows, rows, {asof_direction{3}}); }));
+  EXPECT_TRUE(fails(error_kind::value, "scan", {"kind number 2"},
+                    [&] { scan(device(), digits, digits_so_far{}, scan_kind{2}); }));
+  EXPECT_TRUE(fails(error_kind::value, "gather", {"policy number -1"},
+                    [&] { gather(device(), digits, rows, out_of_range{-1}, out).wait(); }));
 }
 
 }  // namespace colwarp::test

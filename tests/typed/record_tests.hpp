@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 #include <span>
@@ -18,13 +19,26 @@ struct record {
   friend bool operator==(const record& a, const record& b) { return std::memcmp(&a, &b, Bytes) == 0; }
 };
 
-// Has state, and finds keys equal that are not the same.
+enum class lie { none, always_true, always_false, by_chance };
+inline constexpr std::array all_lies = {lie::always_true, lie::always_false, lie::by_chance};
+inline constexpr i32 marked_key = 0x5eed0000;
+
+// Has state, and finds keys equal that are not the same. It can lie too, since a second comparator would
+// compile every kernel again.
 struct by_falling_bucket {
   i32 bucket;
+  lie tells = lie::none;
+  u32* met_stranger = nullptr;  // when lying: set by a key that is not marked, and so is from no input
 
   template <class Record>
   COLWARP_DEVICE bool operator()(const Record& a, const Record& b) const {
-    return a.key / bucket > b.key / bucket;
+    if (tells == lie::none) return a.key / bucket > b.key / bucket;
+    if (((a.key ^ marked_key) | (b.key ^ marked_key)) >> 16 != 0) *met_stranger = 1;
+    if (tells != lie::by_chance) return tells == lie::always_true;
+    // The addresses make the answer differ between copies of the same two records.
+    const u64 mixed =
+        (reinterpret_cast<u64>(&a) + 3 * reinterpret_cast<u64>(&b) + a.key) * 0x9e3779b97f4a7c15;
+    return ((mixed ^ (mixed >> 29) ^ b.key) * 0x9e3779b97f4a7c15) >> 63 != 0;
   }
 };
 
@@ -40,6 +54,22 @@ class Records : public typed_test {
       each.key = static_cast<i32>(random.between(0, most_key));
     }
     return result;
+  }
+
+  records marked(i64 count) {
+    records result = any(count, 0xffff);
+    for (Record& each : result) each.key |= marked_key;
+    return result;
+  }
+
+  // Whether the comparator is shown only marked records, and the rows that `use` returns are below `end`.
+  template <class Use>
+  AssertionResult stays_in_bounds(lie tells, i64 end, Use use) {
+    const buffer<u32> met_stranger = uploaded(std::vector<u32>{0});
+    for (const i64 row : to_host(device(), use(by_falling_bucket{1, tells, met_stranger.data()}))) {
+      if (row < 0 || row >= end) return testing::AssertionFailure() << row << " is not below " << end;
+    }
+    return holds(met_stranger, std::vector<u32>{0}) << ": the comparator met a record from no input";
   }
 
   records in_order(records values) const {
@@ -148,6 +178,28 @@ TYPED_TEST(Records, Bounds) {
   this->check_bounds(keys, queries);
   this->check_bounds(keys, this->in_order(queries));
   this->check_bounds(keys, {});
+}
+
+TYPED_TEST(Records, AnInconsistentComparatorStaysInBounds) {
+  const auto left = this->uploaded(this->marked(3000));
+  const auto right = this->uploaded(this->marked(1300));
+  for (const lie tells : all_lies) {
+    EXPECT_TRUE(this->stays_in_bounds(tells, 4300, [&](const by_falling_bucket& liar) {
+      return merge_indices(this->device(), left, right, liar);
+    }));
+    EXPECT_TRUE(this->stays_in_bounds(tells, 3001, [&](const by_falling_bucket& liar) {
+      return upper_bound(this->device(), left, right, liar);
+    }));
+  }
+  if (sizeof(TypeParam) != 8) return;
+  // Enough for an index of two levels.
+  const auto keys = this->uploaded(this->marked(17'000));
+  const auto queries = this->uploaded(this->marked(many_queries()));
+  for (const lie tells : all_lies) {
+    EXPECT_TRUE(this->stays_in_bounds(tells, 17'001, [&](const by_falling_bucket& liar) {
+      return lower_bound(this->device(), keys, queries, liar);
+    }));
+  }
 }
 
 TYPED_TEST(Records, Gather) {

@@ -3,6 +3,7 @@
 
 #include "backends/common/api/call.hpp"
 #include "colwarp/aggregation.hpp"
+#include "colwarp/detail/option_check.hpp"
 
 namespace colwarp::detail {
 
@@ -53,9 +54,7 @@ inline void check_aggregation(call& work, const aggregation& wanted, i64 size) {
   require_not_negative(operation, "ddof", wanted.ddof);
   if (!(wanted.q >= 0 && wanted.q <= 1))
     fail(error_kind::value, operation, "q is ", wanted.q, ", not from 0 to 1");
-  if (wanted.interpolation > interpolation::midpoint)
-    fail(error_kind::value, operation, "there is no interpolation number ",
-         static_cast<int>(wanted.interpolation));
+  require_option(operation, "interpolation", wanted.interpolation, interpolation::midpoint);
 }
 
 inline bool is_quantile(agg aggregate) { return aggregate == agg::median || aggregate == agg::quantile; }

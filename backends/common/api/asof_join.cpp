@@ -2,6 +2,7 @@
 
 #include "backends/common/api/keys.hpp"
 #include "backends/common/verify/verify.hpp"
+#include "colwarp/detail/option_check.hpp"
 
 namespace colwarp {
 
@@ -52,6 +53,7 @@ column asof_join(const context& on, const column& left, const column& right, con
   require_same_types(work, "right_by", options.right_by, options.left_by);
   key_columns queries = check_side(work, "left_by", options.left_by, left);
   key_columns sorted = check_side(work, "right_by", options.right_by, right);
+  require_option(asof_name, "direction", options.direction, asof_direction::nearest);
   const u64 tolerance = tolerance_of(options, left.type());
   work.check_output("out", out, type_id::int64, left.size());
   if (work.is_reference()) return work.finish(reference::asof_join(left, right, options), out);

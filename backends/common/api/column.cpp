@@ -26,6 +26,10 @@ void check_parts(const column_parts& parts, i64 stride) {
     fail(error_kind::value, operation, "null_count is ", parts.null_count, " for ", parts.size, " rows with",
          parts.validity == nullptr ? " no" : " a", " validity bitmap");
   }
+  if (const device_kind kind = parts.where.kind;
+      kind != device_kind::host && kind != device_kind::cuda && kind != device_kind::rocm) {
+    fail(error_kind::value, operation, "there is no device kind number ", static_cast<int>(kind));
+  }
   if (is_boolean(parts.type) && stride != 0) {
     fail(error_kind::value, operation, "stride is ", stride, ", but booleans are packed bits");
   }

@@ -13,8 +13,7 @@ namespace {
 void check_group_keys(call& work, const table& keys, group_order order) {
   work.add_table("keys", keys);
   select_keys(work, "keys", keys, {});
-  if (order < group_order::first || order > group_order::any)
-    fail(error_kind::value, work.operation(), "there is no order number ", static_cast<int>(order));
+  require_option(work.operation(), "order", order, group_order::any);
 }
 
 table finish_all(call& work, const table& columns) {

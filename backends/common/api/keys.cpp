@@ -1,6 +1,12 @@
 #include "backends/common/api/keys.hpp"
+#include "colwarp/detail/option_check.hpp"
 
 namespace colwarp::detail {
+
+void check_key(const call& work, std::string_view name, const column& values, ordering order) {
+  work.require_ordered(name, values);
+  require_option(work.operation(), "nulls", order.nulls, null_order::first);
+}
 
 key_columns select_keys(const call& work, std::string_view name, const table& rows, const sort_keys& keys) {
   constexpr std::size_t most_keys = 64;
@@ -14,7 +20,7 @@ key_columns select_keys(const call& work, std::string_view name, const table& ro
       fail(error_kind::index, work.operation(), "keys[", i, "] is column ", key.column, ", but ", name,
            " has ", rows.size());
     }
-    work.require_ordered(column_name(name, key.column), rows[key.column]);
+    check_key(work, column_name(name, key.column), rows[key.column], key.order);
     selected.columns.push_back(rows[key.column]);
     selected.orders.push_back(key.order);
   }

@@ -8,6 +8,7 @@ namespace colwarp::detail {
 
 using reference::key_columns;
 
+void check_key(const call& work, std::string_view name, const column& values, ordering order);
 // Checks `keys` against a table that the call has as an input.
 key_columns select_keys(const call& work, std::string_view name, const table& rows, const sort_keys& keys);
 void require_same_types(const call& work, std::string_view name, const table& rows, const table& expected);

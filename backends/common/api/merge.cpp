@@ -1,6 +1,6 @@
 #include "colwarp/merge.hpp"
 
-#include "backends/common/api/call.hpp"
+#include "backends/common/api/keys.hpp"
 #include "backends/common/verify/verify.hpp"
 #include "host_reference/reference.hpp"
 
@@ -11,8 +11,8 @@ using namespace detail;
 namespace {
 
 // Returns the merged length.
-i64 check_keys(const call& work, const column& left, const column& right) {
-  work.require_ordered("left", left);
+i64 check_sides(const call& work, const column& left, const column& right, ordering order) {
+  check_key(work, "left", left, order);
   work.require_type("right", right, left.type());
   return checked_sum("merge", left.size(), right.size());
 }
@@ -39,7 +39,7 @@ column start_keys(call& work, merge_request& job, const data_type& type, const o
 column merge(const context& on, const column& left, const column& right, ordering order, const output& out) {
   COLWARP_VERIFY(merge, on, left, right, order, out);
   call work(on, "merge", {{"left", left}, {"right", right}});
-  work.check_output("out", out, left.type(), check_keys(work, left, right));
+  work.check_output("out", out, left.type(), check_sides(work, left, right, order));
   if (work.is_reference()) return work.finish(reference::merge(left, right, order), out);
 
   merge_request job = load_keys(work, left, right, order);
@@ -52,7 +52,7 @@ column merge_indices(const context& on, const column& left, const column& right,
                      const output& out) {
   COLWARP_VERIFY(merge_indices, on, left, right, order, out);
   call work(on, "merge_indices", {{"left", left}, {"right", right}});
-  const i64 size = check_keys(work, left, right);
+  const i64 size = check_sides(work, left, right, order);
   work.check_output("out", out, type_id::int64, size);
   if (work.is_reference()) return work.finish(reference::merge_indices(left, right, order), out);
 
@@ -70,7 +70,7 @@ keyed_columns merge_pairs(const context& on, const column& left, const column& l
   constexpr std::string_view operation = "merge_pairs";
   call work(on, operation,
             {{"left", left}, {"left_values", left_values}, {"right", right}, {"right_values", right_values}});
-  const i64 size = check_keys(work, left, right);
+  const i64 size = check_sides(work, left, right, order);
   const data_type& type = left_values.type();
   work.require_type("right_values", right_values, type);
   require_rows(operation, "left_values", left_values.size(), left.size());

@@ -2,6 +2,7 @@
 
 #include "backends/common/api/call.hpp"
 #include "backends/common/verify/verify.hpp"
+#include "colwarp/detail/option_check.hpp"
 #include "host_reference/reference.hpp"
 
 namespace colwarp {
@@ -9,6 +10,11 @@ namespace colwarp {
 using namespace detail;
 
 namespace {
+
+void check_indices(const call& work, const column& indices, out_of_range policy) {
+  work.require_integers("indices", indices);
+  require_option(work.operation(), "policy", policy, out_of_range::wrap);
+}
 
 row_choice choose_by(call& work, const column& indices, out_of_range policy, i64 rows) {
   row_choice choice{work.integers(indices), policy == out_of_range::wrap};
@@ -62,7 +68,7 @@ column gather(const context& on, const column& source, const column& indices, ou
               const output& out) {
   COLWARP_VERIFY(gather, on, source, indices, policy, out);
   call work(on, "gather", {{"source", source}, {"indices", indices}});
-  work.require_integers("indices", indices);
+  check_indices(work, indices, policy);
   work.check_output("out", out, source.type(), indices.size());
   if (work.is_reference()) return work.finish(reference::gather(source, indices, policy), out);
 
@@ -74,7 +80,7 @@ table gather(const context& on, const table& source, const column& indices, out_
   COLWARP_VERIFY(gather, on, source, indices, policy);
   call work(on, "gather", {{"indices", indices}});
   work.add_table("source", source);
-  work.require_integers("indices", indices);
+  check_indices(work, indices, policy);
   const row_choice choice =
       work.is_reference() ? row_choice{} : choose_by(work, indices, policy, source[0].size());
   table result;
@@ -89,7 +95,7 @@ column scatter(const context& on, const column& source, const column& indices, c
                out_of_range policy) {
   COLWARP_VERIFY(scatter, on, source, indices, destination, policy);
   call work(on, "scatter", {{"source", source}, {"indices", indices}});
-  work.require_integers("indices", indices);
+  check_indices(work, indices, policy);
   require_rows("scatter", "indices", indices.size(), source.size());
   work.check_output("destination", destination, source.type(), destination.size());
   work.require_room_for_nulls(source, destination);

@@ -27,7 +27,7 @@ column search_keys(call& work, const key_columns& sorted, const key_columns& que
 column search_column(const context& on, bool is_upper, const column& sorted, const column& queries,
                      ordering order, const output& out) {
   call work(on, operation_of(is_upper), {{"sorted", sorted}, {"queries", queries}});
-  work.require_ordered("sorted", sorted);
+  check_key(work, "sorted", sorted, order);
   work.require_type("queries", queries, sorted.type());
   return search_keys(work, {{sorted}, {order}}, {{queries}, {order}}, is_upper, out);
 }

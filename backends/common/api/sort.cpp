@@ -101,7 +101,7 @@ void detail::sort_row_numbers(call& work, const key_columns& keys, row_numbers o
 column sort(const context& on, const column& values, ordering order, const output& out) {
   COLWARP_VERIFY(sort, on, values, order, out);
   call work(on, "sort", {{"values", values}});
-  work.require_ordered("values", values);
+  check_key(work, "values", values, order);
   work.check_output("out", out, values.type(), values.size());
   return sort_column(work, values, order, out);
 }
@@ -116,7 +116,7 @@ table sort(const context& on, const table& rows, const sort_keys& keys) {
 column argsort(const context& on, const column& values, ordering order, const output& out) {
   COLWARP_VERIFY(argsort, on, values, order, out);
   call work(on, "argsort", {{"values", values}});
-  work.require_ordered("values", values);
+  check_key(work, "values", values, order);
   return argsort_keys(work, {{values}, {order}}, out);
 }
 
@@ -131,7 +131,7 @@ keyed_columns sort_pairs(const context& on, const column& keys, const column& va
                          const output& out_keys, const output& out_values) {
   COLWARP_VERIFY(sort_pairs, on, keys, values, order, out_keys, out_values);
   call work(on, "sort_pairs", {{"keys", keys}, {"values", values}});
-  work.require_ordered("keys", keys);
+  check_key(work, "keys", keys, order);
   require_rows("sort_pairs", "values", values.size(), keys.size());
   work.check_output("out_keys", out_keys, keys.type(), keys.size());
   work.check_output("out_values", out_values, values.type(), keys.size());
@@ -157,7 +157,7 @@ keyed_columns sort_pairs(const context& on, const column& keys, const column& va
 
 void check_sorted(const context& on, const column& values, ordering order) {
   call work(on, "check_sorted", {{"values", values}});
-  work.require_ordered("values", values);
+  check_key(work, "values", values, order);
   check_keys_sorted(work, {{values}, {order}});
   if (on.verifies()) verify_sorted(on, {values}, {{0, order}});
 }

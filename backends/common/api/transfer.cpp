@@ -123,7 +123,7 @@ void gather_into(backend& device, const column& source, const row_choice& choice
   const i64 row_bytes = source.type().row_bytes();
   auto* validity = reinterpret_cast<u32*>(writable(destination.parts().validity));
   // Rows of no bytes still have their indices checked.
-  if (validity != nullptr || row_bytes == 0) {
+  if (validity != nullptr || has_bit_values || (row_bytes == 0 && choice.bad_index != nullptr)) {
     device.run(
         each_bit<gather_bit>{choice.size(),
                              {rows_of(source), view_of(source).bits(), choice, validity,

@@ -1,4 +1,5 @@
 #include "backends/common/api/window_plan.hpp"
+#include "colwarp/detail/option_check.hpp"
 
 #include <array>
 
@@ -31,8 +32,7 @@ window_plan::window_plan(call& work, const window& frame, i64 size)
   } else if (frame.closed != closed_ends::right) {
     fail(error_kind::value, operation, "closed is not right, which needs on");
   }
-  if (frame.closed < closed_ends::right || frame.closed > closed_ends::neither)
-    fail(error_kind::value, operation, "there is no closed number ", static_cast<int>(frame.closed));
+  require_option(operation, "closed", frame.closed, closed_ends::neither);
   check_bound("preceding", frame.preceding);
   check_bound("following", frame.following);
   const auto* following = std::get_if<std::int64_t>(&frame.following);

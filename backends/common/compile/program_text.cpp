@@ -4,6 +4,8 @@
 #include <array>
 #include <cctype>
 
+#include "colwarp/detail/option_check.hpp"
+
 namespace colwarp::detail {
 namespace {
 
@@ -90,6 +92,7 @@ const std::vector<std::string>& entry_names() {
 
 std::string program_text(std::string_view operation, const window_function& function,
                          const std::vector<data_type>& columns, i64 unrolled_length) {
+  require_option(operation, "signature", function.signature, window_signature::cudf);
   const bool takes_views = function.signature == window_signature::views;
   const std::size_t most_columns = takes_views ? most_function_columns : 1;
   if (columns.empty() || columns.size() > most_columns)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "colwarp/asof_direction.hpp"
+#include "colwarp/detail/option_check.hpp"
 #include "colwarp/typed/search.hpp"
 #include "kernels/table/asof.hpp"
 
@@ -23,6 +24,7 @@ nullable_buffer<i64> asof_join(E& device, const Left& left, const Right& right,
                                const asof_rules<element_of<Left>>& rules = {}) {
   using Time = element_of<Left>;
   static_assert(std::is_same_v<Time, element_of<Right>>);
+  detail::require_option("asof_join", "direction", rules.direction, asof_direction::nearest);
   if (rules.tolerance && std::cmp_less(*rules.tolerance, 0))
     detail::fail(error_kind::value, "asof_join", "tolerance is negative");
   const auto bounds_unless = [&](asof_direction excluded, bool is_upper) {

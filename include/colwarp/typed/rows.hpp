@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "colwarp/detail/option_check.hpp"
 #include "colwarp/out_of_range.hpp"
 #include "colwarp/typed/data_errors.hpp"
 #include "colwarp/typed/ranges.hpp"
@@ -24,6 +25,7 @@ template <executor E, device_range Source, integer_range Indices, device_range O
 [[nodiscard]] data_errors gather(E& device, const Source& source, const Indices& indices, out_of_range policy,
                                  Out&& out) {
   using T = element_of<Source>;
+  detail::require_option("gather", "policy", policy, out_of_range::wrap);
   auto* results = reinterpret_cast<u8*>(
       detail::output_pointer<T>("gather", "out", out, std::ssize(indices), source, indices));
   data_errors errors(
@@ -39,6 +41,7 @@ template <executor E, device_range Source, integer_range Indices, device_range D
 [[nodiscard]] data_errors scatter(E& device, const Source& source, const Indices& indices,
                                   Destination&& destination, out_of_range policy = out_of_range::error) {
   using T = element_of<Source>;
+  detail::require_option("scatter", "policy", policy, out_of_range::wrap);
   detail::require_rows("scatter", "indices", std::ssize(indices), std::ssize(source));
   T* rows = detail::output_pointer<T>("scatter", "destination", destination, std::ssize(destination), source,
                                       indices);

@@ -1,6 +1,7 @@
 // Running folds, and folds by segment. Null values are skipped.
 #pragma once
 
+#include "colwarp/detail/option_check.hpp"
 #include "colwarp/typed/data_errors.hpp"
 #include "colwarp/typed/ranges.hpp"
 #include "kernels/scan/plan.hpp"
@@ -14,6 +15,7 @@ enum class scan_kind { inclusive, exclusive };
 // The result has the validity of the values, and zero bytes under their nulls.
 template <executor E, device_range R, aggregator<element_of<R>> A, device_range Out>
 void scan(E& device, const R& values, const A& fold, scan_kind kind, Out&& out) {
+  detail::require_option("scan", "kind", kind, scan_kind::exclusive);
   auto* results =
       detail::output_pointer<detail::result_of<A>>("scan", "out", out, std::ssize(values), values);
   detail::scan_column<element_of<R>>(device, detail::view_of(values), fold, {kind == scan_kind::exclusive},
@@ -33,6 +35,7 @@ template <executor E, device_range R, integer_range Offsets, aggregator<element_
 [[nodiscard]] data_errors scan_segments(E& device, const R& values, const Offsets& offsets, const A& fold,
                                         scan_kind kind, Out&& out) {
   constexpr std::string_view operation = "scan_segments";
+  detail::require_option(operation, "kind", kind, scan_kind::exclusive);
   const detail::column_view rows = detail::view_of(values);
   const detail::integer_column bounds = detail::integers_of(offsets);
   detail::require_an_offset(operation, bounds.rows.size);
