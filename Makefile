@@ -3,11 +3,13 @@
 #   make run      the C++ tour, on the best backend here
 #   make test     every test that this machine can run; BACKEND=hip tests one, and fails if it has no device
 #   make bench    the GPU benchmarks; ROWS=regex picks rows by name
+#   make fuzz     each fuzzer for FUZZ_SECONDS, by default 10; FUZZERS=names picks some
 #   make lint     formatters, linters and the type checker
 #
 # CMAKE_FLAGS adds options, such as -DCOLWARP_HIP=ON, and JOBS limits the parallel jobs.
 
 JOBS ?= $(shell nproc)
+FUZZ_SECONDS ?= 10
 export BENCHMARK_FILTER := $(value ROWS)
 MAKEFLAGS += --no-print-directory
 
@@ -19,7 +21,7 @@ configure = cmake --preset $(1) $(flags_for_$(BACKEND)) $(CMAKE_FLAGS)
 build = $(configure) && cmake --build --preset $(1) --parallel $(JOBS)
 cpp_files = $(shell git ls-files '*.c' '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' '*.hip')
 
-.PHONY: run test bench lint clean
+.PHONY: run test bench fuzz lint clean
 
 run:
 	@$(install) build
@@ -44,6 +46,11 @@ bench:
 	@$(install) build bench
 	$(call build,bench)
 	build/bin/colwarp_bench
+
+fuzz:
+	@$(install) build fuzz
+	$(call build,fuzz)
+	@scripts/run-fuzzers.sh build/fuzz $(FUZZ_SECONDS) $(FUZZERS)
 
 lint: lint-setup
 	@echo clang-format-19 && clang-format-19 --dry-run --Werror $(cpp_files)

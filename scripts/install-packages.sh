@@ -27,13 +27,14 @@ for job; do
     test) need_packages libgtest-dev libgmock-dev libboost-context-dev nlohmann-json3-dev ;;
     kokkos) need_packages libtrilinos-kokkos-dev ;;
     bench) need_packages libbenchmark-dev ;;
+    fuzz) need_packages clang-19 libclang-rt-19-dev ;;
     lint) need_packages clang-format-19 clang-tidy-19 shellcheck ;;
     hip)
       [[ -d ${ROCM_PATH:-/opt/rocm} ]] ||
         need_packages clang-19 clang-tools-19 lld-19 llvm-19 libamdhip64-dev rocm-device-libs
       ;;
     *)
-      echo "$0: '$job' is not one of build, python, test, kokkos, bench, lint and hip" >&2
+      echo "$0: '$job' is not one of build, python, test, kokkos, bench, fuzz, lint and hip" >&2
       exit 2
       ;;
   esac
