@@ -44,7 +44,7 @@ function(colwarp_use_executor target folder executor)
                                                COLWARP_EXECUTOR_HEADER="backends/${folder}/executor.hpp")
 endfunction()
 
-file(GLOB device_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/*.hpp */*block.hpp
+file(GLOB device_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/*.hpp */*block.hpp cpu/streamed_stores.hpp
      common/compile/source_prelude.hpp)
 add_custom_command(
   OUTPUT embedded_headers.inc

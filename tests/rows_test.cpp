@@ -79,6 +79,18 @@ TEST_P(Rows, GatherEdgeSizes) {
   }
 }
 
+class LargeRows : public Rows {};
+COLWARP_TEST_ON(LargeRows, "cpu");
+
+// A host writes a result of this size past its caches.
+TEST_P(LargeRows, Gather) {
+  for (const int64_t width :
+       {random.between(64, 511), 16 * random.between(4, 300), random.between(2049, 9000)}) {
+    const column source = make({bytes_type(width), 100, spread::any_bits, nulls::sparse});
+    ASSERT_TRUE(gather_agrees(source, indices_into(source, (1 << 24) / width + 1)));
+  }
+}
+
 TEST_P(Rows, GatherEveryNullPatternInEveryPlacement) {
   for (const nulls missing : all_null_patterns) {
     for (const placement how : all_placements) {

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "backends/common/host_block.hpp"
+#include "backends/cpu/streamed_stores.hpp"
 
 namespace colwarp::detail {
 
@@ -12,7 +13,8 @@ class serial_block : public host_block<serial_block<Tile>, 1, Tile, 1> {
  public:
   using lane_mask = u32;
 
-  serial_block(i64 index, i64 count) : index_(index), count_(count) {}
+  serial_block(i64 index, i64 count, streamed_stores& streamed)
+      : index_(index), count_(count), streamed_(&streamed) {}
 
   i64 index() const { return index_; }
   i64 count() const { return count_; }
@@ -28,20 +30,42 @@ class serial_block : public host_block<serial_block<Tile>, 1, Tile, 1> {
   lane_mask match(u32, int) const { return 1; }
   void pause() const { sched_yield(); }
 
+  // The processor follows a longer stretch by itself.
+  void prefetch(const void* from, i64 bytes) const {
+    const u64 last = address_of(from) + min(bytes, 16 * cache_line) - 1;
+    for (u64 at = address_of(from); at < last; at += cache_line)
+      __builtin_prefetch(reinterpret_cast<const void*>(at));
+    __builtin_prefetch(reinterpret_cast<const void*>(last));
+    asm volatile("");  // or GCC drops the call, as one with no effect
+  }
+
+  void copy_once(void* to, const void* from, i64 bytes) const {
+    streamed_->copy(static_cast<u8*>(to), static_cast<const u8*>(from), bytes);
+  }
+
  private:
   i64 index_;
   i64 count_;
+  streamed_stores* streamed_;
 };
+
+template <class Kernel>
+inline constexpr int serial_tile_of = max(Kernel::shape.tile(), 1);
+template <class Kernel>
+  requires(Kernel::serial_tile > 0)
+inline constexpr int serial_tile_of<Kernel> = Kernel::serial_tile;
 
 using cpu_entry_point = void (*)(const void* kernel, i64 index, i64 count);
 
 template <class Kernel>
 void cpu_entry(const void* kernel, i64 index, i64 count) {
-  using block_type = serial_block<max(Kernel::shape.tile(), 1)>;
+  using block_type = serial_block<serial_tile_of<Kernel>>;
   // A local copy tells the compiler that the kernel's own stores leave its arguments alone.
   const Kernel arguments = *static_cast<const Kernel*>(kernel);
   uninitialized<typename Kernel::template shared<block_type>, 1> storage;
-  arguments(block_type{index, count}, storage[0]);
+  streamed_stores streamed;
+  arguments(block_type{index, count, streamed}, storage[0]);
+  streamed.finish();
 }
 
 }  // namespace colwarp::detail

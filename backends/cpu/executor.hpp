@@ -4,7 +4,8 @@
 
 #include "backends/common/host_executor.hpp"
 #include "backends/common/thread_pool.hpp"
-#include "backends/cpu/block.hpp"
+#include "backends/cpu/entry.hpp"
+#include "backends/cpu/memory_pool.hpp"
 #include "colwarp/detail/host_space.hpp"
 
 namespace colwarp::detail {
@@ -12,18 +13,27 @@ namespace colwarp::detail {
 // The process's own pool, with the caller's allocator or else the heap.
 class process_space final : public host_space {
  public:
-  explicit process_space(std::shared_ptr<allocator> source = {}) : memory_(std::move(source)) {}
+  explicit process_space(std::shared_ptr<allocator> source = {})
+      : has_allocator_(source != nullptr), memory_(std::move(source)) {}
 
   void run(i64 count, const std::function<void(i64)>& block) override {
     thread_pool::get().run(count, block);
   }
   int threads() const override { return thread_pool::get().threads(); }
-  void* allocate(i64 bytes) override { return memory_.allocate(bytes); }
-  void deallocate(void* memory, i64 bytes) override { memory_.deallocate(memory, bytes); }
+  void* allocate(i64 bytes) override {
+    return is_pooled(bytes) ? pool_.allocate(bytes) : memory_.allocate(bytes);
+  }
+  void deallocate(void* memory, i64 bytes) override {
+    is_pooled(bytes) ? pool_.deallocate(memory, bytes) : memory_.deallocate(memory, bytes);
+  }
   std::string name() const override { return std::to_string(threads()) + " host threads"; }
 
  private:
+  bool is_pooled(i64 bytes) const { return !has_allocator_ && memory_pool::takes(bytes); }
+
+  bool has_allocator_;
   host_executor memory_;
+  memory_pool pool_;
 };
 
 }  // namespace colwarp::detail
@@ -39,7 +49,12 @@ class executor : public detail::host_executor {
 
   template <class Kernel>
   void launch(const Kernel& kernel, i64 blocks) {
-    launch_entry(reinterpret_cast<void*>(&detail::cpu_entry<Kernel>), &kernel, 1, blocks);
+    launch_entry(reinterpret_cast<void*>(detail::best_cpu_entry<Kernel>()), &kernel, 1, blocks);
+  }
+
+  template <class Kernel>
+  launch_shape shape_of() const {
+    return {.threads = 1, .items = detail::serial_tile_of<Kernel>};
   }
 
   void launch_entry(void* entry, const void* kernel, int /*threads*/, i64 blocks) {
@@ -62,9 +77,29 @@ class executor : public detail::host_executor {
     usage().add(-bytes);
   }
 
+  void copy(void* to, const void* from, i64 bytes) {
+    in_pieces(bytes, [&](i64 first, i64 count) {
+      host_executor::copy(static_cast<u8*>(to) + first, static_cast<const u8*>(from) + first, count);
+    });
+  }
+  void fill(void* to, u8 byte, i64 bytes) {
+    in_pieces(bytes,
+              [&](i64 first, i64 count) { host_executor::fill(static_cast<u8*>(to) + first, byte, count); });
+  }
+
   std::string name() const { return space_->name(); }
 
  private:
+  // One piece for each thread, since the C library moves the largest ones fastest.
+  template <class Move>
+  void in_pieces(i64 bytes, Move move) {
+    constexpr i64 least = i64{1} << 20;
+    if (bytes <= least) return move(0, bytes);
+    const i64 piece = detail::round_up(detail::divide_up(bytes, space_->threads()), least);
+    space_->run(detail::divide_up(bytes, piece),
+                [&](i64 i) { move(i * piece, detail::min(piece, bytes - i * piece)); });
+  }
+
   std::shared_ptr<detail::host_space> space_;
 };
 

@@ -24,11 +24,45 @@ COLWARP_DEVICE void with_unit(int bytes, Use use) {
   }
 }
 
+// A thread with no others to keep in step copies at any alignment, and lets its last move overlap the one
+// before. A null `from` gives zeros. `passes_caches` is for a result that they could not hold anyway.
+template <class Unit, block B>
+COLWARP_DEVICE void move_alone(B block, u8* to, const u8* from, u64 bytes, bool passes_caches) {
+  const auto move = [&](u64 at, u64 width) { __builtin_memcpy(to + at, from + at, width); };
+  const auto move_ends = [&](u64 width) {
+    move(0, width);
+    move(bytes - width, width);
+  };
+  if (from == nullptr) {
+    for (u64 i = 0; i < bytes; ++i) to[i] = 0;
+    return;
+  }
+  if (bytes == sizeof(Unit)) return move(0, sizeof(Unit));
+  if (bytes >= 64 && passes_caches) return block.copy_once(to, from, bytes);
+  if (bytes > 64) return move(0, bytes);
+  if (bytes >= 32) return move_ends(32);
+  if (bytes >= 16) return move_ends(16);
+  if (bytes >= 8) return move_ends(8);
+  if (bytes >= 4) return move_ends(4);
+  move_ends(2);
+}
+
 // The block copies `count` consecutive units to rows that are `to_stride` bytes apart, starting `skip` units
 // into the row at `to`. source_of(row) is the address of that row's bytes, or null for zeros.
 template <class Unit, int Depth, block B, class SourceOf>
 COLWARP_DEVICE void move_units(B block, u8* to, i64 to_stride, u32 row_units, u32 skip, i64 count,
-                               SourceOf source_of) {
+                               SourceOf source_of, bool passes_caches = false) {
+  if constexpr (B::threads == 1) {
+    for (u32 row = 0; count > 0; ++row, skip = 0) {
+      const i64 units = min<i64>(row_units - skip, count);
+      const auto* from = static_cast<const u8*>(static_cast<const void*>(source_of(row)));
+      const u64 first = skip * sizeof(Unit);
+      move_alone<Unit>(block, to + row * to_stride + first, from == nullptr ? nullptr : from + first,
+                       units * sizeof(Unit), passes_caches);
+      count -= units;
+    }
+    return;
+  }
   struct cursor {
     u32 row, unit;
   };
@@ -68,7 +102,8 @@ COLWARP_DEVICE bytes16 realign(bytes16 first, bytes16 second, int shift) {
 // A warp copies bytes between any two addresses in aligned 16-byte steps, and reads nothing outside them.
 // A null `from` gives zeros.
 template <block B>
-COLWARP_DEVICE void move_bytes(B block, u8* to, const u8* from, int count) {
+COLWARP_DEVICE void move_bytes(B block, u8* to, const u8* from, int count, bool passes_caches = false) {
+  if constexpr (B::warp_width == 1) return move_alone<u8>(block, to, from, count, passes_caches);
   if (from == nullptr) {
     for (int i = block.lane(); i < count; i += B::warp_width) to[i] = 0;
     return;

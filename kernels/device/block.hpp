@@ -69,6 +69,9 @@ concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* 
   // Global memory that this kernel touches once, so that caches need not keep it.
   handle.load_once(vector);  // or an unsigned integer
   handle.store_once(vector, bytes16{});
+  handle.copy_once(vector, vector, 16);  // one thread copies bytes at any alignment, by the end of its block
+  // A hint that this thread will soon read so many bytes. A GPU hides the wait behind other warps instead.
+  handle.prefetch(vector, 16);
 
   // The block starts to copy `count` values from global memory to its shared storage. All threads pass the
   // same arguments. The values are there after sync_staged(), which is also a sync(), and not after a plain
@@ -82,6 +85,11 @@ concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* 
 //   static constexpr launch_shape shape;
 //   template <block B> using shared = ...;  // never constructed, and at most max_shared_bytes
 //   template <block B> COLWARP_DEVICE void operator()(B block, shared<B>& storage) const;
+//
+// For blocks that are one thread it may also have
+//
+//   static constexpr int serial_tile;        // in place of the shape's, so its plan must use launch_over
+//   static constexpr bool is_compute_bound;  // true is worth a second compile for newer processors
 inline constexpr int max_shared_bytes = 48 * 1024;
 
 struct no_storage {};
@@ -134,6 +142,10 @@ struct block_defaults {
     return *from;
   }
   COLWARP_DEVICE void store_once(bytes16* to, bytes16 value) const { *to = value; }
+  COLWARP_DEVICE void copy_once(void* to, const void* from, i64 bytes) const {
+    __builtin_memcpy(to, from, bytes);
+  }
+  COLWARP_DEVICE void prefetch(const void*, i64) const {}
 
   template <class T>
   COLWARP_DEVICE void stage(T* to, const T* from, int count) const {

@@ -25,8 +25,8 @@ concept executor = requires(E& device, void* memory, i64 bytes) {
 
 namespace detail {
 
-// Plans ask these two, since an executor whose kernels are compiled at run time knows better than the types
-// do.
+// Plans ask these two, since an executor may know better than the types do, as when its kernels are compiled
+// at run time.
 template <class T, executor E>
 i64 size_on(const E& device) {
   if constexpr (requires { device.template size_of<T>(); }) {

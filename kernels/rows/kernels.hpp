@@ -46,12 +46,26 @@ struct gather_job {
     const i64 index = choice.resolve(block, source, row, stored_index);
     return index < 0 ? nullptr : source.first + index * source.stride;
   }
+
+  // While `row` moves, the source of a later one is on its way, and so is the line that it starts in.
+  template <block B>
+  COLWARP_DEVICE void look_ahead(B block, i64 row) const {
+    const i64 later = row + (row_bytes < 256 ? 24 : 4);
+    if (later >= choice.size()) return;
+    if (row_bytes >= 64 && !passes_caches()) block.prefetch(out + later * out_stride, 1);
+    const u64 index = choice.indices.stored(later);
+    if (index < static_cast<u64>(source.size))
+      block.prefetch(source.first + index * source.stride, row_bytes);
+  }
+
+  COLWARP_DEVICE bool passes_caches() const { return choice.size() * row_bytes >= i64{1} << 24; }
 };
 
 // One block writes one tile of the result's units, whichever rows they fall in.
 template <class Unit>
 struct gather_units {
   static constexpr launch_shape shape{.threads = 256, .items = sizeof(Unit) == 16 ? 4 : 8};
+  static constexpr int serial_tile = 4 * shape.tile();
   template <block B>
   using shared = uninitialized<const u8*, B::tile>;
 
@@ -68,9 +82,13 @@ struct gather_units {
 
     if (block.thread() < rows) find_sources(block, first_row, rows, addresses);
     block.sync();
-    move_units<Unit, shape.items>(block, job.out + first_row * job.out_stride, job.out_stride,
-                                  static_cast<u32>(row_units), skip, units,
-                                  [&](u32 row) { return addresses[static_cast<int>(row)]; });
+    move_units<Unit, shape.items>(
+        block, job.out + first_row * job.out_stride, job.out_stride, static_cast<u32>(row_units), skip, units,
+        [&](u32 row) {
+          job.look_ahead(block, first_row + row);
+          return addresses[static_cast<int>(row)];
+        },
+        job.passes_caches());
   }
 
  private:
@@ -101,7 +119,8 @@ struct gather_units {
 // Wide rows that share no useful alignment: one warp moves one piece of a row.
 struct gather_pieces {
   static constexpr launch_shape shape{.threads = 256, .items = 1};
-  static constexpr int block_pieces = 8;
+  static constexpr int serial_tile = 8 * shape.tile();
+  static constexpr int piece_items = 32;  // of the tile
   static constexpr int piece_bytes = 2048;
   static constexpr int narrowest_row = 512;
   template <block B>
@@ -112,14 +131,16 @@ struct gather_pieces {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
+    constexpr int block_pieces = B::tile / piece_items;
     for (int i = block.warp(); i < block_pieces; i += B::warps) {
       const i64 piece = block.index() * block_pieces + i;
       const i64 row = row_pieces == 1 ? piece : piece / row_pieces;
       if (row >= job.choice.size()) return;
       const i64 skip = (piece - row * row_pieces) * piece_bytes;
+      if (skip == 0) job.look_ahead(block, row);
       const u8* from = job.address(block, row, job.choice.indices.stored(row));
       move_bytes(block, job.out + row * job.out_stride + skip, from == nullptr ? nullptr : from + skip,
-                 static_cast<int>(min<i64>(piece_bytes, job.row_bytes - skip)));
+                 static_cast<int>(min<i64>(piece_bytes, job.row_bytes - skip)), job.passes_caches());
     }
   }
 };

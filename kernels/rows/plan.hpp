@@ -39,8 +39,8 @@ void gather_rows(E& device, const gather_job& job) {
   constexpr i64 widest_counted_row = i64{1} << 30;  // gather_units counts a row's units in 32 bits
   if (job.row_bytes >= (unit < 16 ? gather_pieces::narrowest_row : widest_counted_row)) {
     const i64 row_pieces = divide_up(job.row_bytes, gather_pieces::piece_bytes);
-    return device.launch(gather_pieces{job, row_pieces},
-                         divide_up(rows * row_pieces, gather_pieces::block_pieces));
+    return launch_over(device, gather_pieces{job, row_pieces},
+                       rows * row_pieces * gather_pieces::piece_items);
   }
   const i64 units = rows * (job.row_bytes / unit);
   with_host_unit(unit, [&]<class Unit>(Unit) { launch_over(device, gather_units<Unit>{job}, units); });

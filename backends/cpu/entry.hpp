@@ -1,0 +1,27 @@
+// The library starts on any x86-64. A kernel that says `is_compute_bound` is compiled once more, for
+// processors that have AVX2 and count bits in one instruction.
+#pragma once
+
+#include "backends/cpu/block.hpp"
+
+namespace colwarp::detail {
+
+#if COLWARP_X86_64
+template <class Kernel>
+[[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] void avx2_entry(const void* kernel, i64 index,
+                                                                      i64 count) {
+  cpu_entry<Kernel>(kernel, index, count);
+}
+#endif
+
+template <class Kernel>
+cpu_entry_point best_cpu_entry() {
+#if COLWARP_X86_64
+  if constexpr (requires { requires Kernel::is_compute_bound; }) {
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return &avx2_entry<Kernel>;
+  }
+#endif
+  return &cpu_entry<Kernel>;
+}
+
+}  // namespace colwarp::detail
