@@ -73,6 +73,8 @@ TEST_P(EveryKernel, OtherWindows) {
                                         {values(type_id::int8), agg::min}};
   EXPECT_NO_THROW(rolling(on, wanted, {.preceding = 5000, .on = times}));
   EXPECT_NO_THROW(rolling(on, wanted, {.preceding = labels(200), .min_periods = 2, .by = {labels(3)}}));
+  const int64_t size = longest_tiled_quantile();
+  EXPECT_NO_THROW(rolling(on, values(type_id::int8, size), agg::median, {labels(40, size)}));
   EXPECT_NO_THROW(lag(on, prices, 2, {sorted(labels(5))}));
 }
 

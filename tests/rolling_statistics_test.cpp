@@ -161,6 +161,21 @@ TEST_P(LongStatistics, QuantilesOfLongWindows) {
     ASSERT_TRUE(agrees({type_id::float64, 5000}, agg::median, {length}));
 }
 
+TEST_P(LongStatistics, QuantilesEitherSideOfTheLongestInATile) {
+  for (const int64_t length : {longest_tiled_quantile(), longest_tiled_quantile() + 1}) {
+    const int64_t shift = random.pick({0, 0, -2000, 5000});
+    ASSERT_TRUE(agrees_at_some_rows(any_aggregation(agg::quantile, 6000), {length - shift, shift}));
+  }
+}
+
+// A tile is first sorted by its highest bits alone, which here tell only the outliers from the rest.
+TEST_P(LongStatistics, QuantilesOfValuesThatDifferInTheirLowestBits) {
+  const column values = tabulated(type_id::float64, 4500, [&]() -> number {
+    return random.one_in(50) ? -1e300 : 1 + 0x1p-52 * static_cast<double>(random.between(0, 999));
+  });
+  ASSERT_TRUE(agrees({values, agg::median}, {65}));
+}
+
 class WindowScratch : public window_test {
  protected:
   // Inputs that outgrow the fixed 64 MiB would be slow, so this bounds the growth from one size to the next.

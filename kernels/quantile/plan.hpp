@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/quantile/short_windows.hpp"
+#include "kernels/quantile/tile_windows.hpp"
 #include "kernels/quantile/wavelet.hpp"
 #include "kernels/rolling/plan.hpp"
 
@@ -37,6 +38,10 @@ void roll_quantile(E& device, const quantile_rule& rule, const window_frame& fra
   };
   if (reach.size() <= 32) return select_in_bits(u32{});
   if (reach.size() <= 64) return select_in_bits(u64{});
+  if (reach.size() <= select_in_tiles::longest) {
+    const select_in_tiles kernel{rule, ranking<u64>(rule.values.format, false), frame, reach, out};
+    return device.launch(kernel, divide_up(size, kernel.block_rows()));
+  }
 
   const buffer<u8> sorted(device, size * row_numbers::bytes_for(size));
   const row_numbers sorted_rows{sorted.data(), row_numbers::bytes_for(size)};

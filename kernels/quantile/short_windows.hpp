@@ -13,6 +13,7 @@ namespace colwarp::detail {
 template <class Bits>
 struct select_in_short_windows {
   static constexpr launch_shape shape{.threads = 256, .items = 4};
+  static constexpr bool is_compute_bound = true;
   static constexpr int longest = 8 * sizeof(Bits);
   static constexpr int block_rows = shape.tile() - 64;
 

@@ -14,8 +14,16 @@ struct wavelet_matrix {
   int bits;
   counted_word* words;
   i64 level_words;
+  int lowest_bit = 0;  // that has a level
 
-  COLWARP_DEVICE counted_word* level(int bit) const { return words + bit * level_words; }
+  // The wanted rank is the k-th smallest in a range of the rows whose ranks start with `high_bits`.
+  struct descent {
+    i64 high_bits;
+    row_range range;
+    i64 k;
+  };
+
+  COLWARP_DEVICE counted_word* level(int bit) const { return words + (bit - lowest_bit) * level_words; }
 
   // The ranks are 0 to size - 1, so this needs no counting.
   COLWARP_DEVICE i64 zeros(int bit) const {
@@ -24,9 +32,9 @@ struct wavelet_matrix {
   }
 
   template <block B>
-  COLWARP_DEVICE i64 select(B block, row_range range, i64 k) const {
+  COLWARP_DEVICE descent descend(B block, row_range range, i64 k) const {
     i64 rank = 0;
-    for (int bit = bits - 1; bit >= 0; --bit) {
+    for (int bit = bits - 1; bit >= lowest_bit; --bit) {
       const bit_counts counts{level(bit)};
       const row_range ones{counts.before(block, range.begin), counts.before(block, range.end)};
       const i64 lower = range.size() - ones.size();
@@ -36,7 +44,7 @@ struct wavelet_matrix {
       k -= is_set ? lower : 0;
       rank = 2 * rank + (is_set ? 1 : 0);
     }
-    return rank;
+    return {rank, range, k};
   }
 };
 
@@ -45,6 +53,7 @@ struct wavelet_matrix {
 template <bool Moves>
 struct split_level {
   static constexpr launch_shape shape{.threads = 256, .items = 8};
+  static constexpr bool is_compute_bound = true;
   template <block B>
   using shared = no_storage;
 
@@ -82,7 +91,7 @@ struct quantile_of_window {
   template <block B>
   COLWARP_DEVICE double operator()(B block, const window_output<double>&, i64, row_range window,
                                    i64 count) const {
-    return rule(count, [&](i64 k) { return sorted_rows[matrix.select(block, window, k)]; });
+    return rule(count, [&](i64 k) { return sorted_rows[matrix.descend(block, window, k).high_bits]; });
   }
 };
 

@@ -4,6 +4,7 @@
 #include "kernels/filter/plan.hpp"
 #include "kernels/group/sample.hpp"
 #include "kernels/merge/plan.hpp"
+#include "kernels/quantile/tile_windows.hpp"
 #include "kernels/reduce/plan.hpp"
 #include "kernels/rolling/plan.hpp"
 #include "kernels/rows/plan.hpp"
@@ -20,6 +21,7 @@ i64 rolling_tile(u64 state_bytes) {
   return (is_small ? detail::slide_states_shape(state_bytes) : detail::slide_values_shape(16, state_bytes))
       .tile();
 }
+i64 longest_tiled_quantile() { return detail::select_in_tiles::longest; }
 i64 fill_tile_bytes() { return detail::fill_patterns::shape.tile() * i64{sizeof(bytes16)}; }
 i64 merge_tile(u64 key_bytes, bool with_values) { return detail::merge_shape(key_bytes, with_values).tile(); }
 i64 search_tile() { return detail::search_nearby<u32, no_storage>::shape.tile(); }

@@ -10,6 +10,7 @@ namespace colwarp::test {
 // These follow the kernels' tuning.
 std::int64_t reduce_tile();
 std::int64_t rolling_tile(std::uint64_t state_bytes);
+std::int64_t longest_tiled_quantile();
 std::int64_t fill_tile_bytes();
 std::int64_t merge_tile(std::uint64_t key_bytes, bool with_values);
 std::int64_t search_tile();
