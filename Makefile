@@ -2,7 +2,7 @@
 #
 #   make run      the C++ tour, on the best backend here
 #   make test     every test that this machine can run; BACKEND=hip tests one, and fails if it has no device
-#   make bench    the GPU benchmarks; ROWS=regex picks rows by name
+#   make bench    the benchmarks beside their peers, as a table and plots; ROWS=regex picks rows by name
 #   make fuzz     each fuzzer for FUZZ_SECONDS, by default 10; FUZZERS=names picks some
 #   make lint     formatters, linters and the type checker
 #
@@ -19,6 +19,7 @@ flags_for_hip := -DCOLWARP_HIP=ON
 flags_for_kokkos := -DCOLWARP_KOKKOS=ON
 configure = cmake --preset $(1) $(flags_for_$(BACKEND)) $(CMAKE_FLAGS)
 build = $(configure) && cmake --build --preset $(1) --parallel $(JOBS)
+has_gpu := $(if $(wildcard /dev/nvidiactl /dev/dxg),ON,OFF)
 cpp_files = $(shell git ls-files '*.c' '*.h' '*.hpp' '*.cpp' '*.cu' '*.cuh' '*.hip')
 
 .PHONY: run test bench fuzz lint clean
@@ -42,10 +43,11 @@ lint-setup: .venv/requirements.txt
 	$(call configure,test) -DCOLWARP_BENCH=ON >/dev/null
 	cmake --build build --target colwarp_embedded_headers >/dev/null
 
-bench:
+bench: .venv/bench.txt
 	@$(install) build bench
-	$(call build,bench)
-	build/bin/colwarp_bench
+	$(call configure,bench) -DCOLWARP_BENCH=$(has_gpu)
+	cmake --build build --parallel $(JOBS) --target colwarp_python $(if $(filter ON,$(has_gpu)),colwarp_bench)
+	@scripts/run-bench.sh $(has_gpu)
 
 fuzz:
 	@$(install) build fuzz
@@ -63,9 +65,11 @@ lint: lint-setup
 clean:
 	rm -rf build .venv
 
-.venv/requirements.txt: pyproject.toml scripts/python_requirements.py
+.venv/requirements.txt: extra := test
+.venv/bench.txt: extra := bench
+.venv/requirements.txt .venv/bench.txt: pyproject.toml scripts/python_requirements.py
 	@$(install) python
 	python3 -m venv .venv
-	.venv/bin/python scripts/python_requirements.py >$@.new
+	.venv/bin/python scripts/python_requirements.py $(extra) >$@.new
 	.venv/bin/pip install --quiet --no-compile --disable-pip-version-check --requirement $@.new
 	@mv $@.new $@

@@ -1,5 +1,6 @@
-"""Prints what building, testing and linting the Python package needs, without the package itself."""
+"""Prints what building and linting the Python package need, and the named extra, but not the package."""
 
+import sys
 from pathlib import Path
 
 import tomllib
@@ -11,7 +12,7 @@ settings = tomllib.loads(Path("pyproject.toml").read_text())
 print(
     *settings["build-system"]["requires"],
     *settings["project"]["dependencies"],
-    *settings["project"]["optional-dependencies"]["test"],
+    *settings["project"]["optional-dependencies"][sys.argv[1]],
     *LINTERS,
     sep="\n",
 )
