@@ -60,7 +60,17 @@ class backend {
   virtual location where() const = 0;
   virtual int device_count() const = 0;
   virtual memory_meter& usage() = 0;
+
+  // Whether its runtime stayed in the parent of a fork. It then throws when asked to work, and frees nothing.
+  virtual bool is_orphaned() const = 0;
+  virtual void require_own_process() const = 0;
 };
+
+[[noreturn]] inline void refuse_after_fork(std::string_view operation) {
+  fail(error_kind::backend, operation,
+       "the backend was started before this process was forked, and does not survive a fork; use the cpu "
+       "backend here, or start the process with exec or spawn");
+}
 
 // What a plug-in returns from `colwarp_plugin()`. The core reads the rest only if the version is its own.
 struct plugin {

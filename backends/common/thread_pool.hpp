@@ -1,7 +1,6 @@
 #pragma once
 
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -9,7 +8,10 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
+#include <system_error>
 #include <thread>
+
+#include "backends/common/process.hpp"
 
 namespace colwarp::detail {
 
@@ -17,19 +19,18 @@ namespace colwarp::detail {
 // library's.
 class thread_pool {
  public:
-  // Never destroyed, so that work may run while the process exits.
+  // A forked child starts its own.
   static thread_pool& get() {
-    static auto* pool = new thread_pool;
-    return *pool;
+    return once_per_process([] { return thread_pool(); });
   }
 
   int threads() const { return threads_; }
 
   // Calls task(i) for each i below `count`, starting them in ascending order. The caller works too, and works
-  // alone if the pool is busy or was left behind by a fork.
+  // alone if the pool is busy.
   void run(std::int64_t count, const std::function<void(std::int64_t)>& task) {
     job mine{task, count, std::clamp<std::int64_t>(count / (8 * std::int64_t{threads_}), 1, 16)};
-    const bool is_shared = count > 1 && getpid() == process_ && offer(mine);
+    const bool is_shared = count > 1 && offer(mine);
     mine.work();
     if (!is_shared) return;
     std::unique_lock lock(mutex_);
@@ -55,7 +56,12 @@ class thread_pool {
   thread_pool() {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) threads_ = CPU_COUNT(&allowed);
-    for (int i = 1; i < threads_; ++i) std::thread([this] { serve(); }).detach();
+    int started = 1;
+    try {
+      for (; started < threads_; ++started) std::thread([this] { serve(); }).detach();
+    } catch (const std::system_error&) {  // the process may have no more threads
+      threads_ = started;
+    }
   }
 
   bool offer(job& work) {
@@ -80,7 +86,6 @@ class thread_pool {
   }
 
   int threads_ = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-  pid_t process_ = getpid();
   std::mutex mutex_;
   std::condition_variable wake_;
   std::condition_variable left_;

@@ -3,19 +3,35 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "backends/common/process.hpp"
 #include "backends/emulator/machine.hpp"
 
 namespace colwarp::detail {
 namespace {
 
-// Never destroyed: its fibers never end.
-emulated::machine& the_machine() {
-  static auto& machine = *new emulated::machine;
-  return machine;
-}
+emulated::machine* the_machine = nullptr;  // never destroyed: its fibers never end
+bool is_machine_running = false;
+
+// The sole use of the machine. A forked child keeps its parent's, unless the fork came in mid-launch.
+class machine_turn {
+ public:
+  machine_turn() {
+    if (the_machine == nullptr || is_machine_running) the_machine = new emulated::machine;
+    is_machine_running = true;
+  }
+  machine_turn(const machine_turn&) = delete;
+  machine_turn& operator=(const machine_turn&) = delete;
+  ~machine_turn() { is_machine_running = false; }
+
+ private:
+  static std::mutex& mutex() {
+    return once_per_process([] { return std::mutex(); });
+  }
+  std::lock_guard<std::mutex> lock_{mutex()};
+};
 
 void name_the_thread(const char* /*report*/) {
-  std::fprintf(stderr, "emulator: the access above is in %s\n", the_machine().whereabouts().c_str());
+  std::fprintf(stderr, "emulator: the access above is in %s\n", the_machine->whereabouts().c_str());
 }
 
 }  // namespace
@@ -26,15 +42,13 @@ void emulate(const emulated_launch& launch) {
     fail(error_kind::value, "emulator", "kernel ", launch.kernel_name(), " has ", launch.threads,
          " threads, but GPUs allow ", emulated::most_threads);
   }
-  static const bool traces = std::getenv("COLWARP_EMULATOR_TRACE") != nullptr;
-  if (traces) {
+  if (std::getenv("COLWARP_EMULATOR_TRACE") != nullptr) {
     std::fprintf(stderr, "emulator: %ld blocks of %d threads run %s\n", launch.blocks, launch.threads,
                  launch.kernel_name().c_str());
   }
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+  const machine_turn turn;
   if (checks_addresses()) __asan_set_error_report_callback(name_the_thread);
-  the_machine().run(launch);
+  the_machine->run(launch);
 }
 
 u64 default_emulator_seed() {

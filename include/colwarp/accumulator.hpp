@@ -16,6 +16,8 @@ struct tally;
 }
 
 // An aggregate over batches that arrive one at a time. A failed call leaves it as it was.
+//
+// Threads may share it. Their batches then come in no fixed order, but each comes whole.
 class COLWARP_API accumulator {
  public:
   accumulator(context on, agg aggregate, data_type input, aggregate_options options = {});

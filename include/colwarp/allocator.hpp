@@ -4,7 +4,8 @@
 
 namespace colwarp {
 
-// The caller's source of device memory, for results and scratch alike. Any thread may call it.
+// The caller's source of device memory, for results and scratch alike. Several threads may call it at once.
+// It must not call the context that it serves.
 class allocator {
  public:
   virtual ~allocator() = default;

@@ -38,7 +38,7 @@ struct column_parts {
   std::optional<std::int64_t> validity_bytes = {};
   // Released once the last copy of the column is gone and the work that reads it has ended. One that holds a
   // null pointer does not wait for that work, which suits memory that is freed in the order of the same
-  // stream.
+  // stream. The release may happen on any thread that calls the library.
   std::shared_ptr<const void> owner = {};
 };
 
@@ -46,6 +46,9 @@ struct column_parts {
 //
 // A result may still be in the making. The members marked "waits" finish that work first, and throw any
 // error that was found in the data on the way to this column.
+//
+// Any threads and contexts may read a column at once. Threads that share a context may also write different
+// slices of one at once, if each starts at a multiple of 8 rows, so that they share no byte of a bitmap.
 class COLWARP_API column {
  public:
   explicit column(column_parts parts);

@@ -48,6 +48,11 @@ COLWARP_API std::vector<std::string> backends();
 // A backend with one stream and its memory. Copies share them, and results keep them alive.
 //
 // Operations take columns from the context's device, and from the host, which they upload.
+//
+// Any threads may share a context, whose one stream then orders their work, but not while one of them
+// captures that stream into a graph. In a forked child a `cpu` context goes on working. One of a GPU or of
+// Kokkos throws, as does all that it made, and may only be destroyed. If the parent had opened or listed a
+// GPU, the child cannot open one, and its best backend is `cpu`.
 class COLWARP_API context {
  public:
   // With no name: the backend in COLWARP_BACKEND, or else the best one here.

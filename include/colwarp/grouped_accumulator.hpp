@@ -28,7 +28,8 @@ struct grouped_accumulator_options {
 };
 
 // A group-by over batches that arrive one at a time. It holds only its groups, on the device, and its sums
-// are exact. Calls wait, and one that fails leaves it as it was. Only one thread may use it at a time.
+// are exact. Calls wait, and one that fails leaves it as it was. Like a standard container, it may be read by
+// many threads at once, or changed by one.
 class COLWARP_API grouped_accumulator {
  public:
   // Without key types, the caller numbers the groups.

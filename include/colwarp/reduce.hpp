@@ -7,7 +7,7 @@
 
 namespace colwarp {
 
-// A value that the device may still be working on.
+// A value that the device may still be working on. Any threads may read it at once.
 class pending_scalar {
  public:
   explicit pending_scalar(std::function<scalar()> read) : read_(std::move(read)) {}

@@ -26,6 +26,12 @@ std::shared_ptr<tally> start_tally(std::string_view operation, agg aggregate, da
 
 staging& staging_of(const context& on) { return context_access::state(on).batches; }
 
+// In verify mode, no thread sees an accumulator between its own change and that of its twin.
+std::unique_lock<context_mutex> keep_in_step(const context& on) {
+  return on.verifies() ? std::unique_lock(context_access::state(on).twins)
+                       : std::unique_lock<context_mutex>();
+}
+
 bool finds_nans(const tally& target) { return target.options.nan_as_null && target.input.is_float(); }
 
 // What target.how() reads of some rows.
@@ -126,10 +132,12 @@ void accumulator::add(std::string_view operation, const column& batch, bool retr
     return staging_of(context_).add_summary(*tally_, reference::summarize(batch, aggregate(), options()),
                                             retracting);
   }
-  queue_batch(work, staging_of(context_), tally_, batch, retracting);
-  if (!twin_) return;
+  if (!twin_) return queue_batch(work, staging_of(context_), tally_, batch, retracting);
   context_.wait();
-  twin_->add(operation, batch.to_host(), retracting);
+  const column on_host = batch.to_host();
+  const auto lock = keep_in_step(context_);
+  queue_batch(work, staging_of(context_), tally_, batch, retracting);
+  twin_->add(operation, on_host, retracting);
 }
 
 void accumulator::update(const column& batch) { add("update", batch, false); }
@@ -155,11 +163,20 @@ void accumulator::merge(const accumulator& other) {
          " and nan_as_null ", other.options().nan_as_null, ", not ", options().ddof, " and ",
          options().nan_as_null);
   }
-  staging_of(context_).add_summary(*tally_, staging_of(other.context_).settled(*other.tally_).total, false);
-  if (twin_) twin_->merge(other.twin_ ? *other.twin_ : other);
+  const auto total_of = [](const accumulator& of) {
+    return staging_of(of.context_).settled(*of.tally_).total;
+  };
+  auto lock = keep_in_step(other.context_);
+  const summary later = total_of(other);
+  const summary twins_later = other.twin_ ? total_of(*other.twin_) : later;
+  lock = {};  // the two may have one context
+  lock = keep_in_step(context_);
+  staging_of(context_).add_summary(*tally_, later, false);
+  if (twin_) staging_of(twin_->context_).add_summary(*twin_->tally_, twins_later, false);
 }
 
 scalar accumulator::result() const {
+  const auto lock = keep_in_step(context_);
   const auto read = [&] { return result_of_tally(staging_of(context_).settled(*tally_)); };
   if (twin_)
     judge_total(

@@ -126,13 +126,14 @@ void call::require_apart(const output& out_keys, const output& out_values) const
 void call::order_after_writer(const column& values) {
   if (values.where().is_host()) return;
   const column_memory& memory = column_access::memory(values);
-  if (memory.writer && memory.writer != device()) values.order_before(device()->stream());
+  if (const auto writer = memory.writer(); writer && writer != device())
+    writer->order_before(device()->stream());
   if (memory.allocator != device().get() && values.parts().owner) borrowed_.push_back(values.parts().owner);
 }
 
 void call::take_over(const column& destination) {
   order_after_writer(destination);
-  if (!destination.where().is_host()) column_access::memory(destination).writer = device();
+  if (!destination.where().is_host()) column_access::memory(destination).set_writer(device());
 }
 
 std::shared_ptr<backend> call::reader(const column& values) const {

@@ -122,11 +122,11 @@ column column::as_matrix(std::int64_t columns) const {
 }
 
 void column::order_before(void* stream) const {
-  if (memory_->writer) memory_->writer->order_before(stream);
+  if (const auto writer = memory_->writer()) writer->order_before(stream);
 }
 
 const column& column::wait() const {
-  if (memory_->writer) memory_->writer->wait();
+  if (const auto writer = memory_->writer()) writer->wait();
   for (const auto& check : checks_) check->throw_if_failed();
   return *this;
 }

@@ -1,6 +1,26 @@
 #include "backends/common/api/column_access.hpp"
 
+#include "backends/common/process.hpp"
+
 namespace colwarp::detail {
+namespace {
+
+// One for all columns, since a child could inherit a column's own while it is held.
+std::mutex& writers_mutex() {
+  return once_per_process([] { return std::mutex(); });
+}
+
+}  // namespace
+
+std::shared_ptr<backend> column_memory::writer() const {
+  const std::lock_guard lock(writers_mutex());
+  return writer_;
+}
+
+void column_memory::set_writer(std::shared_ptr<backend> device) {
+  const std::lock_guard lock(writers_mutex());
+  writer_.swap(device);  // the last one is let go after the lock
+}
 
 data_check::data_check(std::shared_ptr<backend> device, std::shared_ptr<void> cleared_slot,
                        fault_thrower thrower)
@@ -10,18 +30,11 @@ data_check::data_check(std::shared_ptr<backend> device, std::shared_ptr<void> cl
       is_in_graph_(device_->is_capturing()) {}
 
 void data_check::throw_if_failed() {
-  const std::lock_guard lock(mutex_);
-  if (!found_ || is_in_graph_) {
-    fault read{};
-    device_->download(&read, slot(), sizeof read);
-    found_ = read;
-  }
-  if (found_->happened()) thrower_(*found_);
-}
-
-bool data_check::is_known_to_pass() {
-  const std::lock_guard lock(mutex_);
-  return found_ && !is_in_graph_ && !found_->happened();
+  if (has_passed_) return;
+  fault found{};
+  device_->download(&found, slot(), sizeof found);
+  if (found.happened()) thrower_(found);
+  has_passed_ = !is_in_graph_;
 }
 
 number_format format_of(const data_type& type) {

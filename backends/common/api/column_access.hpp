@@ -1,7 +1,7 @@
 // The inside of a column, and how kernels see it.
 #pragma once
 
-#include <mutex>
+#include <atomic>
 
 #include "backends/common/backend.hpp"
 #include "colwarp/column.hpp"
@@ -12,7 +12,13 @@ namespace colwarp::detail {
 // What all the handles on one piece of memory share.
 struct column_memory {
   const backend* allocator = nullptr;  // frees it in stream order; none for memory from elsewhere
-  std::shared_ptr<backend> writer;     // whose stream wrote it last
+
+  // The backend whose stream wrote it last. Threads may write different rows at once.
+  std::shared_ptr<backend> writer() const;
+  void set_writer(std::shared_ptr<backend> device);
+
+ private:
+  std::shared_ptr<backend> writer_;
 };
 
 // A place on the device for a kernel to record bad data, and the error to make of that.
@@ -21,18 +27,16 @@ class data_check {
   data_check(std::shared_ptr<backend> device, std::shared_ptr<void> cleared_slot, fault_thrower thrower);
 
   fault* slot() const { return static_cast<fault*>(slot_.get()); }
-  // Waits the first time, or every time if a graph writes the slot.
+  // Waits until it has once passed, or every time if a graph writes the slot.
   void throw_if_failed();
-  bool is_known_to_pass();
+  bool is_known_to_pass() const { return has_passed_; }
 
  private:
   std::shared_ptr<backend> device_;
   std::shared_ptr<void> slot_;
   fault_thrower thrower_;
   bool is_in_graph_;
-
-  std::mutex mutex_;
-  std::optional<fault> found_;
+  std::atomic<bool> has_passed_ = false;
 };
 
 using data_checks = std::vector<std::shared_ptr<data_check>>;

@@ -67,12 +67,21 @@ bool is_verifying(const context_options& options) {
   return text == "1";
 }
 
+// A forked child leaves alone a state whose runtime it lacks, or that was in the middle of a change.
+std::shared_ptr<context_state> make_state(std::string_view name, std::shared_ptr<backend> opened,
+                                          const context_options& options) {
+  return {new context_state(std::string(name), std::move(opened), options),
+          [process = fork_count()](const context_state* state) {
+            if (!state->device->is_orphaned() && !may_be_torn(process)) delete state;
+          }};
+}
+
 }  // namespace
 
 context open_in(std::string_view backend, std::shared_ptr<host_space> space, const context_options& options) {
-  return context_access::make(
-      std::make_shared<context_state>(std::string(backend), open_cpu_backend(std::move(space)), options),
-      is_verifying(options));
+  static constinit unforkable_runtime callers_threads;
+  const auto opened = callers_threads.open(backend, [&] { return open_cpu_backend(std::move(space)); });
+  return context_access::make(make_state(backend, opened, options), is_verifying(options));
 }
 
 }  // namespace detail
@@ -81,9 +90,7 @@ context context::open(std::string_view backend, const context_options& options) 
   const char* chosen = std::getenv("COLWARP_BACKEND");
   if (backend.empty()) backend = chosen != nullptr && *chosen != '\0' ? chosen : detail::best_backend();
   const bool verifies = backend != "reference" && detail::is_verifying(options);
-  return {std::make_shared<detail::context_state>(std::string(backend),
-                                                  detail::open_backend(backend, options), options),
-          verifies};
+  return {detail::make_state(backend, detail::open_backend(backend, options), options), verifies};
 }
 
 const std::string& context::backend() const { return state_->name; }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
 
 #include "backends/common/api/staging.hpp"
 
@@ -25,6 +24,7 @@ class context_state {
   const std::shared_ptr<backend> device;
   const i64 piece_bytes;
   staging batches;
+  context_mutex twins{*device};  // in verify mode, keeps each accumulator in step with its twin
 
  private:
   struct kept {
@@ -32,7 +32,7 @@ class context_state {
     std::vector<std::shared_ptr<const void>> owners;
   };
 
-  std::mutex mutex_;
+  context_mutex mutex_{*device};
   std::deque<kept> kept_;
   // Slots are made many at a time, since clearing one costs as much as a small call. A caller's allocator
   // gets all its memory back with the results, so with one there are no spares.

@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "backends/common/api/fork.hpp"
 #include "colwarp/version.hpp"
 
 namespace colwarp {
@@ -27,12 +28,13 @@ constexpr std::array<known_backend, 6> known{{{"cuda", "the CUDA toolkit"},
                                               {"reference", ""}}};
 
 // Found while the library loads, since a relative path would not survive a change of working directory.
-const std::filesystem::path core_folder = [] {
+// Never destroyed, so that a backend may be opened while the process exits.
+const std::filesystem::path& core_folder = *new std::filesystem::path([] {
   Dl_info core{};
   dladdr(known.data(), &core);
   std::error_code ignored;
   return std::filesystem::absolute(core.dli_fname, ignored).parent_path();
-}();
+}());
 
 // A plug-in is never unloaded, since results may outlive everything that opened it.
 const plugin& load_plugin(const known_backend& wanted) {
@@ -42,6 +44,7 @@ const plugin& load_plugin(const known_backend& wanted) {
     fail(error_kind::backend, wanted.name, "this build has no ", file.filename().string(), ", which needs ",
          wanted.needs);
   }
+  const fork_delay loading;
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library == nullptr ? nullptr : dlsym(library, "colwarp_plugin");
   if (entry == nullptr) fail(error_kind::backend, wanted.name, "cannot load the plug-in: ", dlerror());
@@ -66,7 +69,11 @@ backend_status status_of(std::string_view name) {
 
 std::shared_ptr<backend> open_backend(std::string_view name, const context_options& options) {
   const auto* wanted = std::ranges::find(known, name, &known_backend::name);
-  if (wanted != known.end()) return load_plugin(*wanted).open(options);
+  const auto open = [&] { return load_plugin(*wanted).open(options); };
+  // One for both, since hip may run on the driver of cuda.
+  static constinit unforkable_runtime gpus;
+  if (name == "cuda" || name == "hip") return gpus.open(name, open);
+  if (wanted != known.end()) return open();
   if (name == "kokkos")
     fail(error_kind::value, "open",
          "a kokkos context needs an execution space; call colwarp::kokkos::open in C++");
@@ -76,9 +83,11 @@ std::shared_ptr<backend> open_backend(std::string_view name, const context_optio
 }
 
 const std::shared_ptr<backend>& backend_for(location where) {
-  // Never destroyed: a GPU runtime may be gone by the time that statics are.
-  static auto& opened = *new std::map<std::pair<device_kind, int>, std::shared_ptr<backend>>;
-  static std::mutex mutex;
+  struct own_backends {
+    std::mutex mutex;
+    std::map<std::pair<device_kind, int>, std::shared_ptr<backend>> opened;
+  };
+  auto& [mutex, opened] = once_per_process([] { return own_backends{}; });
   const std::lock_guard lock(mutex);
   auto& found = opened[{where.kind, where.device}];
   const char* name = where.is_host() ? "cpu" : where.kind == device_kind::cuda ? "cuda" : "hip";
@@ -87,22 +96,21 @@ const std::shared_ptr<backend>& backend_for(location where) {
 }
 
 std::string_view best_backend() {
-  static const std::string_view best = std::ranges::find_if(known, [](const known_backend& each) {
-                                         return status_of(each.name).usable;
-                                       })->name;
-  return best;
+  return once_per_process([] {
+    const auto is_usable = [](const known_backend& each) { return status_of(each.name).usable; };
+    return std::ranges::find_if(known, is_usable)->name;
+  });
 }
 
 }  // namespace detail
 
 std::vector<backend_status> backend_statuses() {
-  static const std::vector<backend_status> statuses = [] {
+  return detail::once_per_process([] {
     std::vector<backend_status> all;
     all.reserve(detail::known.size());
     for (const detail::known_backend& each : detail::known) all.push_back(detail::status_of(each.name));
     return all;
-  }();
-  return statuses;
+  });
 }
 
 std::vector<std::string> backends() {

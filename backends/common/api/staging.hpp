@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
-#include <mutex>
 
+#include "backends/common/api/fork.hpp"
 #include "backends/common/api/summary.hpp"
 
 namespace colwarp::detail {
@@ -63,7 +63,7 @@ class staging {
   void settle(const tally& target);
 
   std::shared_ptr<backend> device_;
-  std::mutex mutex_;
+  context_mutex mutex_{*device_};
   std::array<flight, 3> flights_;
   std::size_t boarding_ = 0;
 };

@@ -79,12 +79,13 @@ column allocate_column(const std::shared_ptr<backend>& device, const data_type& 
   const column_extent extent(type, size, nullable);
   const column result(
       extent.parts(type, size, device->where(), allocate_shared_bytes(device, extent.total())));
-  column_access::memory(result) = {device.get(), device};
+  column_access::memory(result).allocator = device.get();
+  column_access::memory(result).set_writer(device);
   return result;
 }
 
 std::shared_ptr<backend> reader_of(const column& source) {
-  const auto& writer = column_access::memory(source).writer;
+  const auto writer = column_access::memory(source).writer();
   return writer && !source.where().is_host() ? writer : backend_for(source.where());
 }
 

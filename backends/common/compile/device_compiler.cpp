@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "backends/common/api/fork.hpp"
 #include "backends/common/compile/compiler.hpp"
 
 namespace colwarp::detail {
@@ -16,16 +17,17 @@ struct compiler_library {
   std::string prefix;
   std::string image_name;  // in the names of the functions that return the code
   const char* variable;
-  std::vector<const char*> files;
+  std::vector<std::string> files;
   const char* advice;
 
   // Loading takes longer than a cached program does, so a whole path is only looked at.
   std::filesystem::path locate() const {
     const char* chosen = std::getenv(variable);
-    for (const char* file : chosen != nullptr ? std::vector{chosen} : files) {
-      if (*file == '/' && std::filesystem::exists(file)) return std::filesystem::canonical(file);
+    const fork_delay loading;
+    for (const std::string& file : chosen != nullptr ? std::vector<std::string>{chosen} : files) {
+      if (file.starts_with('/') && std::filesystem::exists(file)) return std::filesystem::canonical(file);
       link_map* loaded = nullptr;
-      void* library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+      void* library = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
       if (library != nullptr && dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0)
         return std::filesystem::canonical(loaded->l_name);
     }
@@ -48,6 +50,7 @@ class device_compiler final : public compiler {
   }
 
   compile_result compile(const std::string& source, const std::vector<std::string>& options) const override {
+    const fork_delay compiling;  // the library has locks of its own
     void* program = nullptr;
     require("CreateProgram", &program, source.c_str(), "colwarp_program", 0, nullptr, nullptr);
     const auto destroy = [this](void** made) { invoke("DestroyProgram", made); };
@@ -96,26 +99,27 @@ class device_compiler final : public compiler {
 }  // namespace
 
 const compiler& nvrtc_compiler() {
-  static const device_compiler found(
-      {"nvrtc",
-       "CUBIN",
-       "COLWARP_NVRTC",
-       {"/usr/local/cuda/lib64/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"},
-       "Install NVRTC, which is the CUDA toolkit's package cuda-nvrtc, or in Python colwarp[cuda13] or "
-       "colwarp[cuda12]"});
-  return found;
+  return once_per_process([] {
+    return device_compiler(
+        {"nvrtc",
+         "CUBIN",
+         "COLWARP_NVRTC",
+         {"/usr/local/cuda/lib64/libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"},
+         "Install NVRTC, which is the CUDA toolkit's package cuda-nvrtc, or in Python colwarp[cuda13] or "
+         "colwarp[cuda12]"});
+  });
 }
 
 const compiler& hiprtc_compiler() {
-  const char* rocm = std::getenv("ROCM_PATH");
-  static const std::string in_rocm = std::string(rocm != nullptr ? rocm : "/opt/rocm") + "/lib/libhiprtc.so";
-  static const device_compiler found(
-      {"hiprtc",
-       "Code",
-       "COLWARP_HIPRTC",
-       {in_rocm.c_str(), "libhiprtc.so", "libhiprtc.so.7", "libhiprtc.so.6", "libamdhip64.so"},
-       "Install ROCm's hip-runtime-amd, or the distribution's libamdhip64-dev"});
-  return found;
+  return once_per_process([] {
+    const char* rocm = std::getenv("ROCM_PATH");
+    const std::string in_rocm = std::string(rocm != nullptr ? rocm : "/opt/rocm") + "/lib/libhiprtc.so";
+    return device_compiler({"hiprtc",
+                            "Code",
+                            "COLWARP_HIPRTC",
+                            {in_rocm, "libhiprtc.so", "libhiprtc.so.7", "libhiprtc.so.6", "libamdhip64.so"},
+                            "Install ROCm's hip-runtime-amd, or the distribution's libamdhip64-dev"});
+  });
 }
 
 }  // namespace colwarp::detail

@@ -7,6 +7,7 @@
 
 #include <atomic>
 
+#include "backends/common/api/fork.hpp"
 #include "backends/common/compile/compiler.hpp"
 #include "backends/common/compile/files.hpp"
 
@@ -65,8 +66,7 @@ class system_compiler final : public compiler {
 }  // namespace
 
 const compiler& host_compiler() {
-  static const system_compiler found(std::getenv("COLWARP_CXX"));
-  return found;
+  return once_per_process([] { return system_compiler(std::getenv("COLWARP_CXX")); });
 }
 
 std::vector<void*> load_host_image(const std::string& image, const std::vector<std::string>& names) {
@@ -75,6 +75,7 @@ std::vector<void*> load_host_image(const std::string& image, const std::vector<s
   const private_folder folder;
   const std::string file = folder / ("program" + std::to_string(loaded++) + ".so");
   write_file(file, image);
+  const fork_delay loading;
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr)
     fail(error_kind::backend, "compile", "cannot load the compiled function: ", dlerror());

@@ -76,7 +76,7 @@ std::string assemble(std::string_view operation, const Function& function,
   text += "\nCOLWARP_BEGIN_SOURCE\nnamespace colwarp_user::source {\n#line 1 \"<source>\"\n" +
           function.source + "\n\n#line 1 \"<call to " + function.name +
           ">\"\n}\nCOLWARP_END_SOURCE\nnamespace colwarp::detail {\n" + glue + "\n";
-  const std::vector<std::string>& names = entry_names();
+  const std::vector<std::string> names = entry_names();
   for (std::size_t i = 0; i + 1 < names.size(); ++i)
     text += "COLWARP_ENTRY(" + names[i] + ", program::kernel" + std::to_string(i) + ")\n";
   return text + "COLWARP_ENTRY(" + names.back() + ", describe_program<program>)\n}\n";
@@ -84,10 +84,8 @@ std::string assemble(std::string_view operation, const Function& function,
 
 }  // namespace
 
-const std::vector<std::string>& entry_names() {
-  static const std::vector<std::string> names{"colwarp_kernel0", "colwarp_kernel1", "colwarp_kernel2",
-                                              "colwarp_kernel3", "colwarp_describe"};
-  return names;
+std::vector<std::string> entry_names() {
+  return {"colwarp_kernel0", "colwarp_kernel1", "colwarp_kernel2", "colwarp_kernel3", "colwarp_describe"};
 }
 
 std::string program_text(std::string_view operation, const window_function& function,

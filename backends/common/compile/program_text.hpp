@@ -18,7 +18,7 @@ std::string program_text(std::string_view operation, const user_aggregator& aggr
                          const data_type& values, std::string_view program);
 
 // Those of the program's kernels, and last that of its describe_program.
-const std::vector<std::string>& entry_names();
+std::vector<std::string> entry_names();
 
 user_parameters pack_parameters(const std::vector<scalar>& parameters);
 

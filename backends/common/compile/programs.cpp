@@ -63,6 +63,23 @@ loaded_program load_image(const std::shared_ptr<backend>& device, const std::str
   return program;
 }
 
+using program_key = std::tuple<std::string, int, std::string>;  // backend, device and text
+
+struct program_slot {
+  std::mutex loading;
+  std::optional<loaded_program> program;
+};
+
+program_slot& slot_of(program_key key) {
+  struct known_programs {
+    std::mutex mutex;
+    std::map<program_key, program_slot> slots;
+  };
+  auto& [mutex, slots] = once_per_process([] { return known_programs{}; });
+  const std::lock_guard lock(mutex);
+  return slots[std::move(key)];
+}
+
 }  // namespace
 
 std::string program_image(std::string_view operation, const compile_target& target, const std::string& text) {
@@ -85,23 +102,16 @@ std::string program_image(std::string_view operation, const compile_target& targ
 }
 
 const loaded_program& load_program(std::string_view operation, const context& on, const std::string& text) {
-  // Never destroyed: a GPU runtime may be gone by the time that statics are.
-  static auto& loaded = *new std::map<std::tuple<std::string, int, std::string>, loaded_program>;
-  static std::mutex mutex;
   const context_state& state = context_access::state(on);
-  auto key = std::tuple(state.name, state.device->where().device, text);
-  {
-    const std::lock_guard lock(mutex);
-    if (const auto found = loaded.find(key); found != loaded.end()) {
-      ++from_memory_count;
-      return found->second;
-    }
+  program_slot& slot = slot_of({state.name, state.device->where().device, text});
+  // One thread compiles, and only those that want the same program wait for it.
+  const std::lock_guard lock(slot.loading);
+  if (slot.program) {
+    ++from_memory_count;
+    return *slot.program;
   }
-  // Other threads go on meanwhile. Two may compile the same program, and the first one's is kept.
-  loaded_program program =
-      load_image(state.device, program_image(operation, {state.name, state.device->architecture()}, text));
-  const std::lock_guard lock(mutex);
-  return loaded.emplace(std::move(key), std::move(program)).first->second;
+  return slot.program.emplace(
+      load_image(state.device, program_image(operation, {state.name, state.device->architecture()}, text)));
 }
 
 }  // namespace detail

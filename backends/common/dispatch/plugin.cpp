@@ -1,5 +1,6 @@
 #include "backends/common/backend.hpp"
 #include "backends/common/dispatch/dispatch.hpp"
+#include "backends/common/process.hpp"
 
 namespace colwarp::detail {
 namespace {
@@ -39,50 +40,73 @@ E make_executor(const context_options& options) {
 class planned_backend final : public backend {
  public:
   explicit planned_backend(const context_options& options)
-      : stream_owner_(options.stream_owner), device_(make_executor<executor_type>(options)) {}
+      : stream_owner_(options.stream_owner),
+        device_(make_executor<executor_type>(options)),
+        survives_forks_(device_.where().is_host()) {}
 #ifdef COLWARP_IN_CORE
-  explicit planned_backend(std::shared_ptr<host_space> space) : device_(std::move(space)) {}
+  explicit planned_backend(std::shared_ptr<host_space> space)
+      : device_(std::move(space)), survives_forks_(false) {}
 #endif
 
   void run(const request& work) override {
-    std::visit([&](const auto& arguments) { dispatch(device_, arguments); }, work);
+    std::visit([&](const auto& arguments) { dispatch(device(), arguments); }, work);
   }
 
-  std::string architecture() const override { return device_.architecture(); }
+  std::string architecture() const override { return device().architecture(); }
   std::vector<void*> load_image(const std::string& image, const std::vector<std::string>& names) override {
-    return device_.load_image(image, names);
+    return device().load_image(image, names);
   }
   void launch_entry(void* entry, const void* kernel, int threads, i64 blocks) override {
-    device_.launch_entry(entry, kernel, threads, blocks);
+    device().launch_entry(entry, kernel, threads, blocks);
   }
-  i64 resident_blocks() const override { return device_.resident_blocks<count_bits<true>>(); }
+  i64 resident_blocks() const override { return device().resident_blocks<count_bits<true>>(); }
 
-  void* allocate(i64 bytes) override { return device_.allocate(bytes); }
-  void deallocate(void* memory, i64 bytes) override { device_.deallocate(memory, bytes); }
-  void* allocate_mapped(i64 bytes) override { return device_.allocate_mapped(bytes); }
-  void deallocate_mapped(void* memory) override { device_.deallocate_mapped(memory); }
+  void* allocate(i64 bytes) override { return device().allocate(bytes); }
+  void deallocate(void* memory, i64 bytes) override {
+    if (!is_orphaned()) device_.deallocate(memory, bytes);
+  }
+  void* allocate_mapped(i64 bytes) override { return device().allocate_mapped(bytes); }
+  void deallocate_mapped(void* memory) override {
+    if (!is_orphaned()) device_.deallocate_mapped(memory);
+  }
 
-  void copy(void* to, const void* from, i64 bytes) override { device_.copy(to, from, bytes); }
-  void upload(void* to, const void* from, i64 bytes) override { device_.upload(to, from, bytes); }
-  void download(void* to, const void* from, i64 bytes) override { device_.download(to, from, bytes); }
-  void fill(void* to, u8 byte, i64 bytes) override { device_.fill(to, byte, bytes); }
+  void copy(void* to, const void* from, i64 bytes) override { device().copy(to, from, bytes); }
+  void upload(void* to, const void* from, i64 bytes) override { device().upload(to, from, bytes); }
+  void download(void* to, const void* from, i64 bytes) override { device().download(to, from, bytes); }
+  void fill(void* to, u8 byte, i64 bytes) override { device().fill(to, byte, bytes); }
 
-  std::unique_ptr<event> record() override { return std::make_unique<recorded>(device_.record()); }
-  void wait() override { device_.wait(); }
-  void wait_for_event(void* native_event) override { device_.wait_for_event(native_event); }
-  void order_before(void* native_stream) override { device_.order_before(native_stream); }
+  std::unique_ptr<event> record() override { return std::make_unique<recorded>(device().record()); }
+  void wait() override { device().wait(); }
+  void wait_for_event(void* native_event) override { device().wait_for_event(native_event); }
+  void order_before(void* native_stream) override { device().order_before(native_stream); }
   void* stream() const override { return device_.stream(); }
-  bool is_capturing() const override { return device_.is_capturing(); }
+  bool is_capturing() const override { return device().is_capturing(); }
 
-  void begin_range(const char* name) override { device_.begin_range(name); }
-  void end_range() override { device_.end_range(); }
+  void begin_range(const char* name) override { device().begin_range(name); }
+  void end_range() override {
+    if (!is_orphaned()) device_.end_range();
+  }
 
-  std::string name() const override { return device_.name(); }
+  std::string name() const override { return device().name(); }
   location where() const override { return device_.where(); }
   int device_count() const override { return device_.device_count(); }
   memory_meter& usage() override { return device_.usage(); }
 
+  bool is_orphaned() const override { return !survives_forks_ && process_ != fork_count(); }
+  void require_own_process() const override {
+    if (is_orphaned()) refuse_after_fork("context");
+  }
+
  private:
+  executor_type& device() {
+    require_own_process();
+    return device_;
+  }
+  const executor_type& device() const {
+    require_own_process();
+    return device_;
+  }
+
   class recorded final : public event {
    public:
     explicit recorded(executor_type::event point) : point_(std::move(point)) {}
@@ -95,10 +119,16 @@ class planned_backend final : public backend {
 
   std::shared_ptr<const void> stream_owner_;
   executor_type device_;
+  const bool survives_forks_;
+  const int process_ = fork_count();
 };
 
+void destroy_unless_orphaned(const planned_backend* opened) {
+  if (!opened->is_orphaned()) delete opened;
+}
+
 std::shared_ptr<backend> open(const context_options& options) {
-  return std::make_shared<planned_backend>(options);
+  return {new planned_backend(options), destroy_unless_orphaned};
 }
 
 const plugin& this_plugin() {
@@ -112,7 +142,7 @@ const plugin& this_plugin() {
 const plugin& cpu_plugin() { return this_plugin(); }
 
 std::shared_ptr<backend> open_cpu_backend(std::shared_ptr<host_space> space) {
-  return std::make_shared<planned_backend>(std::move(space));
+  return {new planned_backend(std::move(space)), destroy_unless_orphaned};
 }
 #else
 extern "C" COLWARP_API const plugin* colwarp_plugin() { return &this_plugin(); }

@@ -17,9 +17,7 @@ table joined(table first, const table& second) {
 }  // namespace
 
 const context& oracle() {
-  // Never destroyed, so that calls may run while the process exits.
-  static const auto& reference = *new context(context::open("reference"));
-  return reference;
+  return once_per_process([] { return context::open("reference"); });
 }
 
 column snapshot(const column& values) { return copy(oracle(), values.to_host()); }

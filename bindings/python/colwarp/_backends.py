@@ -1,6 +1,7 @@
 """Which backends there are, and the one context that the package keeps for each device."""
 
 import functools
+import os
 from typing import NamedTuple, TypeAlias
 
 from . import _native
@@ -77,3 +78,8 @@ def _open(backend: str, number: int, _verify: str | None) -> _native.Context:
     """Return a context. It reads COLWARP_VERIFY as it opens, so there is one for each value of that."""
     is_gpu = backend in _BACKEND_OF_DEVICE.values()
     return _native.Context.open(backend, number if is_gpu else 0, is_gpu)
+
+
+# A child chooses anew, since a GPU that its parent has used is closed to it.
+os.register_at_fork(after_in_child=_chosen_context.cache_clear)
+os.register_at_fork(after_in_child=_open.cache_clear)

@@ -2,7 +2,6 @@
 
 import contextlib
 import struct
-import threading
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -14,6 +13,7 @@ from ._backends import context_for
 from ._call import Call, ColumnLike, blame, int64, text
 from ._column import Column
 from ._group_by import require_different_names
+from ._lock import Lock
 from ._table import Table
 from ._table_call import TableLike, opened_table, require_column
 
@@ -50,7 +50,7 @@ class GroupedAccumulator:
         if not keys and not aggregates:
             raise ValueError(f"{operation}: there are no keys and no aggregates")
         specs = [blame(operation, f"aggregates[{name!r}]", _spec, spec) for name, spec in aggregates.items()]
-        self._context, self._names, self._lock = context_for(backend), list(aggregates), threading.RLock()
+        self._context, self._names, self._lock = context_for(backend), list(aggregates), Lock(operation)
         self._keys = {
             name: _Key(blame(operation, f"keys[{name!r}]", _arrow_type, each)) for name, each in keys.items()
         }
@@ -73,7 +73,7 @@ class GroupedAccumulator:
         if checksum != zlib.crc32(body):
             raise ValueError("from_state: state is cut short or damaged: its checksum does not match")
         loaded = cls.__new__(cls)
-        loaded._context, loaded._lock = context_for(backend), threading.RLock()
+        loaded._context, loaded._lock = context_for(backend), Lock("GroupedAccumulator")
         try:
             groups, loaded._names, loaded._keys = _parts_of(body)
         except (pa.ArrowException, OSError, TypeError, ValueError) as error:
@@ -162,7 +162,8 @@ class GroupedAccumulator:
 
     def __len__(self) -> int:
         """Return the number of groups."""
-        return self._accumulator.groups()
+        with self._lock:
+            return self._accumulator.groups()
 
     def __reduce__(self) -> tuple[object, ...]:
         return GroupedAccumulator.from_state, (self.state(),)

@@ -39,7 +39,8 @@ def reduce(
 class Accumulator:
     """An aggregate over batches that arrive one at a time. A failed call leaves it as it was.
 
-    It pickles as its state, and is loaded on the default backend of the process that reads it.
+    Threads may share it. It pickles as its state, and is loaded on the default backend of the process that
+    reads it.
     """
 
     def __init__(

@@ -9,6 +9,9 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include <cxxabi.h>
+#include <unistd.h>
+
 #include <functional>
 #include <memory>
 #include <span>
@@ -24,10 +27,25 @@ namespace nb = nanobind;
 // on any thread and under its own locks, where taking the GIL or running Python code could deadlock.
 std::shared_ptr<const void> release_in_python(std::function<void()> release);
 
+// For work that takes the GIL or runs Python code. Python ends a daemon thread that does so during its exit
+// by unwinding the stack, which C++ frames turn into an abort. Such a thread sleeps here until the process
+// ends.
+template <class Work>
+auto entering_python(Work work) {
+  try {
+    return work();
+  } catch (const abi::__forced_unwind&) {
+    for (;;) pause();
+  }
+}
+
+// For the interpreter's exit, after which runtimes are torn down under any call that a daemon thread is in.
+void wait_for_running_calls();
+
 // Lets other threads run during a call, and afterwards runs the releases that have come due.
 class unlocked {
  public:
-  unlocked() : thread_(PyEval_SaveThread()) {}
+  unlocked();
   unlocked(const unlocked&) = delete;
   unlocked& operator=(const unlocked&) = delete;
   ~unlocked();

@@ -62,7 +62,8 @@ struct imported_tensor {
   void take_over(nb::handle capsule, Managed* managed) {
     PyCapsule_SetName(capsule.ptr(), Managed::used_name);
     fields = {&managed->fields, [managed](const tensor_fields*) {
-                if (managed->deleter != nullptr) managed->deleter(managed);
+                const nb::error_scope raised;  // the deleter may run Python code while an error unwinds
+                if (managed->deleter != nullptr) entering_python([&] { managed->deleter(managed); });
               }};
   }
 

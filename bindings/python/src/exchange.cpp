@@ -34,7 +34,7 @@ bool has_hidden_meaning(nb::handle object, bool is_written) {
   static const nb::handle is_negated = PyUnicode_InternFromString("is_neg");
   static const nb::handle has_gradient = PyUnicode_InternFromString("requires_grad");
   const nb::object method = nb::getattr(object, is_negated, nb::none());
-  return (!method.is_none() && method().is(Py_True)) ||
+  return (!method.is_none() && entering_python([&] { return method(); }).is(Py_True)) ||
          (is_written && nb::getattr(object, has_gradient, nb::none()).is(Py_True));
 }
 
@@ -89,7 +89,7 @@ nb::object run_borrowed(nb::handle context_for, nb::handle backend, nb::handle s
   if (!rows || others.value_or(rows->where()) != rows->where()) return nb::none();
   const output target = out.is_none() ? output{} : borrow(out, true);
   if (!out.is_none() && !(target && target->where() == rows->where())) return nb::none();
-  const nb::object chosen = context_for(backend, pair_of(rows->where()));
+  const nb::object chosen = entering_python([&] { return context_for(backend, pair_of(rows->where())); });
   const context& on = nb::cast<const context&>(chosen);
   if (on.where() != rows->where()) return nb::none();
   const auto run = [&] {

@@ -33,6 +33,7 @@ NB_MODULE(_native, module) {
   using namespace colwarp::python;
   // Contexts are cached for the life of the process.
   nb::set_leak_warnings(false);
+  Py_AtExit(wait_for_running_calls);
   nb::register_exception_translator(translate);
   module.attr("__version__") = colwarp::version();
   bind_columns(module);

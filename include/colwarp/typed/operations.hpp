@@ -1,4 +1,7 @@
 // The typed API: header templates for a user's own records, comparators and aggregators.
+//
+// Threads may share an executor. That of a GPU or of Kokkos must be neither used nor destroyed in a forked
+// child.
 #pragma once
 
 #include "colwarp/typed/asof_join.hpp"

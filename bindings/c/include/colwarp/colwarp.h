@@ -3,6 +3,8 @@
  * Every function that can fail returns a status, and then leaves its results untouched. Handles are released
  * in any order, and releasing NULL does nothing. The rules of each operation are those of the C++ API.
  *
+ * Threads may share any handle, but only one at a time may take an accumulator's state.
+ *
  * A compiled program keeps working with later libraries. They add functions, options and statuses, and give
  * meaning to `reserved` words, which must be zero until then. Any status but COLWARP_OK is a failure. */
 #pragma once
