@@ -10,6 +10,8 @@
 namespace colwarp::detail {
 
 inline constexpr int chunk_rows = 256;
+// A segment starts another total at each multiple of this, since 2^31 adds can overflow a word.
+inline constexpr i64 most_total_chunks = (i64{1} << 30) / chunk_rows;
 
 // The chunks wholly inside some rows. No two segments share their first, so it numbers their totals.
 COLWARP_DEVICE row_range whole_chunks(row_range rows) {
@@ -38,7 +40,8 @@ struct sum_whole_chunks {
         const row_range chunks = whole_chunks(segments.rows_of(segment));
         const i64 last = min(chunks.end, end);
         const bool is_inside = chunks.begin <= chunk && chunk < last;
-        if (is_inside) add_rows(block, {chunk * chunk_rows, last * chunk_rows}, totals[chunks.begin]);
+        const i64 first = max(chunks.begin, chunk - chunk % most_total_chunks);
+        if (is_inside) add_rows(block, {chunk * chunk_rows, last * chunk_rows}, totals[first]);
         chunk = is_inside ? last : chunk + 1;
       }
     }
@@ -92,8 +95,18 @@ struct finish_exact_segment {
     bool has_total = false;
     const auto start_total = [&] {
       COLWARP_LOOP
-      for (int i = 0; i < exact_total::size; ++i)
-        total.words[i] = done.size() > 0 ? totals[chunks.begin].words[i] : 0;
+      for (int i = 0; i < exact_total::size; ++i) total.words[i] = 0;
+      COLWARP_LOOP
+      for (i64 chunk = chunks.begin; chunk < chunks.end;
+           chunk += most_total_chunks - chunk % most_total_chunks) {
+        COLWARP_LOOP
+        for (int i = 0; i < exact_total::size; ++i) {
+          const i64 word = totals[chunk].words[i];
+          const bool carries = i + 1 < exact_total::digits;
+          total.words[i] += carries ? i64{static_cast<u32>(word)} : word;
+          if (carries) total.words[i + 1] += word >> 32;
+        }
+      }
       has_total = true;
     };
     const auto spill = [&](double rest) {
