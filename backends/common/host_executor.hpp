@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/common/callers_memory.hpp"
+#include "backends/common/host_room.hpp"
 #include "backends/common/memory_meter.hpp"
 #include "colwarp/error.hpp"
 #include "colwarp/location.hpp"
@@ -35,7 +36,7 @@ class host_executor {
 
   static void* allocate_mapped(i64 bytes) {
     void* memory = nullptr;
-    if (posix_memalign(&memory, 256, max<i64>(bytes, 1)) != 0) {
+    if (!fits_the_host(bytes) || posix_memalign(&memory, 256, max<i64>(bytes, 1)) != 0) {
       fail(error_kind::memory, "allocate", "the host has no room for ", bytes, " bytes");
     }
     return memory;

@@ -139,6 +139,7 @@ class stream_executor {
     const scope_type current(device_);
     require_no_capture();
     check(COLWARP_GPU(StreamSynchronize)(stream_), "wait for the device");
+    memory_->after_wait();
   }
   void wait_for_event(void* other) { order(stream_, static_cast<COLWARP_GPU(Event_t)>(other)); }
   void order_before(void* other) {

@@ -1,6 +1,7 @@
 // The device memory of a CUDA or HIP stream.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "backends/common/callers_memory.hpp"
@@ -27,12 +28,7 @@ class stream_memory {
   void* allocate(i64 bytes) {
     if (is_capturing<Runtime>(stream_)) return allocate_for_graph(bytes);
     free_each(graphs_.take_unused());
-    void* memory = callers_ ? callers_.allocate(bytes, stream_) : nullptr;
-    if (!callers_) {
-      check_status<Runtime>(
-          COLWARP_GPU(MallocFromPoolAsync)(&memory, max<i64>(bytes, 1), pool_.get(), stream_), "allocate ",
-          bytes, " bytes");
-    }
+    void* memory = callers_ ? callers_.allocate(bytes, stream_) : allocate_from_pool(bytes);
     usage_.add(bytes);
     return memory;
   }
@@ -46,9 +42,28 @@ class stream_memory {
     if (!graphs_.release(memory)) free_now(memory, bytes);
   }
 
+  // A call that ran out may have left the card's whole memory in the pool, which can give back only what a
+  // wait has shown to be free.
+  void after_wait() {
+    if (has_run_out_.exchange(false)) trim_pool();
+  }
+
   memory_meter& usage() { return usage_; }
 
  private:
+  void* allocate_from_pool(i64 bytes) {
+    void* memory = nullptr;
+    const auto status = COLWARP_GPU(MallocFromPoolAsync)(&memory, max<i64>(bytes, 1), pool_.get(), stream_);
+    if (status == COLWARP_GPU(ErrorMemoryAllocation)) {
+      trim_pool();
+      has_run_out_ = true;
+    }
+    check_status<Runtime>(status, "allocate ", bytes, " bytes");
+    return memory;
+  }
+
+  void trim_pool() { static_cast<void>(COLWARP_GPU(MemPoolTrimTo)(pool_.get(), 0)); }
+
   void* allocate_for_graph(i64 bytes) {
     if constexpr (Runtime::has_graphs) {
       void* memory = callers_ ? callers_.allocate(bytes, stream_) : nullptr;
@@ -92,6 +107,7 @@ class stream_memory {
   stream_type stream_;
   callers_memory callers_;
   runtime_handle<COLWARP_GPU(MemPool_t), COLWARP_GPU(MemPoolDestroy)> pool_;
+  std::atomic<bool> has_run_out_ = false;
   graph_memory graphs_;
   memory_meter usage_;
 };

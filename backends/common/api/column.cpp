@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "backends/common/api/transfer.hpp"
+#include "backends/common/host_room.hpp"
 
 namespace colwarp {
 
@@ -74,7 +75,8 @@ column::column(column_parts parts) : parts_(std::move(parts)), memory_(std::make
 
 column column::zeros(const data_type& type, std::int64_t size, bool nullable) {
   const column_extent extent(type, size, nullable);
-  std::shared_ptr<void> memory(std::calloc(max<i64>(extent.total(), 1), 1), std::free);
+  std::shared_ptr<void> memory(
+      fits_the_host(extent.total()) ? std::calloc(max<i64>(extent.total(), 1), 1) : nullptr, std::free);
   if (!memory) fail(error_kind::memory, "allocate", "the host has no room for ", extent.total(), " bytes");
   return column(extent.parts(type, size, {}, std::move(memory)));
 }
