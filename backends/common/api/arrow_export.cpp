@@ -62,6 +62,8 @@ bool has_arrow_layout(const column& source) {
 }
 
 column packed(const context& on, const column& source) {
+  // Memory from elsewhere may still be written on the context's stream, which the column does not know.
+  if (!source.where().is_host()) on.wait();
   if (has_arrow_layout(source)) return source;
   const column result = copy(on, source);
   return source.where().is_host() ? result.to_host() : result;

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <utility>
 
+#include "backends/common/api/call.hpp"
 #include "colwarp/arrow.hpp"
 #include "colwarp/rows.hpp"
 
@@ -201,7 +202,10 @@ column import_arrow(const context& on, const ArrowSchema& schema, ArrowDeviceArr
     fail(error_kind::value, import_name, "the array is on ", where, ", but the context is on ", on.where());
   }
   wait_for_producer(on, *array, where);
-  return importer{on, root, where}.decode(schema);
+  const column imported = importer{on, root, where}.decode(schema);
+  // So that readers on other streams, and on the host, wait for the event too.
+  if (array->sync_event != nullptr) detail::call(on, import_name).take_over(imported);
+  return imported;
 }
 
 }  // namespace colwarp

@@ -93,6 +93,8 @@ void call::add_table(std::string_view name, const table& rows) {
 
 void call::require_room_for_nulls(const column& source, const column& destination) const {
   if (source.parts().validity == nullptr || destination.parts().validity != nullptr) return;
+  // Memory from elsewhere is counted on another stream, and may still be written on this one.
+  if (!source.where().is_host() && source.parts().null_count < 0) device()->wait();
   if (const i64 nulls = source.null_count(); nulls != 0) {
     fail(error_kind::value, operation_, "source has ", nulls,
          " null rows, but destination has no validity bitmap");
