@@ -4,6 +4,8 @@
 #   make test     every test that this machine can run; BACKEND=hip tests one, and fails if it has no device
 #   make bench    the benchmarks beside their peers, as a table and plots; ROWS=regex picks rows by name
 #   make fuzz     each fuzzer for FUZZ_SECONDS, by default 10; FUZZERS=names picks some
+#   make huge     every family past 2^32 rows on a GPU, and its growth; BACKEND=cuda fails if that has no device
+#   make sanitize every CUDA kernel under compute-sanitizer
 #   make lint     formatters, linters and the type checker
 #
 # CMAKE_FLAGS adds options, such as -DCOLWARP_HIP=ON, and JOBS limits the parallel jobs.
@@ -61,6 +63,17 @@ lint: lint-setup
 	.venv/bin/ruff check .
 	.venv/bin/mypy bindings/python/colwarp
 	.venv/bin/python scripts/tidy.py build $(JOBS)
+
+.PHONY: huge sanitize
+huge: .venv/requirements.txt
+	@$(install) build test $(filter hip,$(BACKEND))
+	$(call build,test) --target colwarp_huge_tests
+	COLWARP_REQUIRE_BACKEND=$(BACKEND) build/bin/colwarp_huge_tests --gtest_filter='*/$(BACKEND)*'
+
+sanitize: .venv/requirements.txt
+	@$(install) build test
+	$(call build,test) --target colwarp_tests colwarp_typed_tests_cuda
+	scripts/compute-sanitizer.sh build
 
 clean:
 	rm -rf build .venv

@@ -2,8 +2,10 @@ find_package(GTest REQUIRED)
 
 add_library(colwarp_test_support STATIC
   support/backend_test.cpp
+  support/catalogue.cpp
   support/columns.cpp
   support/edges.cpp
+  support/guards.cpp
   support/matchers.cpp
   support/ordered_inputs.cpp
   support/ordered_test.cpp
@@ -20,6 +22,7 @@ target_link_libraries(colwarp_test_support PUBLIC colwarp::colwarp GTest::gtest 
 # The time of a run is spent in the libraries, so more optimisation would only lengthen the build.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Og>)
 target_compile_options(colwarp_test_support PRIVATE -O2)
+set_source_files_properties(support/catalogue.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 find_path(COLWARP_JSON_INCLUDE_DIR nlohmann/json.hpp)
@@ -36,11 +39,17 @@ endif()
 add_executable(colwarp_tests)
 target_link_libraries(colwarp_tests PRIVATE colwarp_suite colwarp_test_support)
 
+# It fills a card, so only `make huge` builds and runs it.
+add_executable(colwarp_huge_tests EXCLUDE_FROM_ALL huge/growth_test.cpp huge/huge_test.cpp huge/size_test.cpp)
+target_link_libraries(colwarp_huge_tests PRIVATE colwarp_test_support)
+
 if(COLWARP_HAVE_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  add_library(colwarp_cuda_tests OBJECT cuda/graph_test.cpp)
+  add_library(colwarp_cuda_tests OBJECT cuda/graph_test.cpp cuda/guard_test.cpp cuda/stream_test.cpp)
   target_link_libraries(colwarp_cuda_tests PRIVATE colwarp_test_support CUDA::cudart_static)
   target_link_libraries(colwarp_tests PRIVATE colwarp_cuda_tests)
+  target_sources(colwarp_huge_tests PRIVATE huge/pool_test.cpp)
+  target_link_libraries(colwarp_huge_tests PRIVATE CUDA::cudart_static)
 endif()
 
 if(COLWARP_HAVE_KOKKOS)

@@ -9,7 +9,15 @@ namespace {
 bool is_boolean(const column& rows) { return rows.type().id() == type_id::boolean; }
 bool is_on_host(placement how) { return how == placement::host_sliced || how == placement::host_strided; }
 
-// Unlike copy_row, leaves the bytes under a null alone.
+column owned_copy(const std::vector<std::uint8_t>& bytes) {
+  const auto owner = std::make_shared<std::vector<std::uint8_t>>(bytes);
+  column_parts parts = column::view(*owner).parts();
+  parts.owner = owner;
+  return column(parts);
+}
+
+}  // namespace
+
 void copy_keeping_junk(const column& rows, const column& destination) {
   for (int64_t row = 0; row < rows.size(); ++row) {
     if (is_valid(rows, row)) {
@@ -20,15 +28,6 @@ void copy_keeping_junk(const column& rows, const column& destination) {
     }
   }
 }
-
-column owned_copy(const std::vector<std::uint8_t>& bytes) {
-  const auto owner = std::make_shared<std::vector<std::uint8_t>>(bytes);
-  column_parts parts = column::view(*owner).parts();
-  parts.owner = owner;
-  return column(parts);
-}
-
-}  // namespace
 
 std::ostream& operator<<(std::ostream& stream, placement how) {
   constexpr std::array names = {"packed",   "sliced",      "strided",     "misaligned",

@@ -26,6 +26,9 @@ inline constexpr std::array all_placements = {
 
 std::ostream& operator<<(std::ostream& stream, placement how);
 
+// Unlike copy_row, leaves the bytes under a null alone.
+void copy_keeping_junk(const column& rows, const column& destination);
+
 // A writable copy of a host column inside buffers that hold junk everywhere else, under the nulls too.
 class embedded {
  public:

@@ -3,4 +3,5 @@
 using tested_executor = colwarp::cpu::executor;
 constexpr const char* tested_backend = "cpu";
 
+#include "tests/typed/refusal_tests.hpp"
 #include "tests/typed/suite.hpp"

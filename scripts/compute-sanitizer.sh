@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Runs every CUDA kernel of the build in $1 under each of compute-sanitizer's tools, side by side, and fails on
+# any report. The logs go to $1/sanitize. COMPUTE_SANITIZER names the program, if it is not on the PATH.
+set -uo pipefail
+
+build=${1:-build}
+logs=$build/sanitize
+PATH=$PATH:/usr/local/cuda/bin
+if ! sanitizer=$(command -v "${COMPUTE_SANITIZER:-compute-sanitizer}"); then
+  echo "$0: there is no ${COMPUTE_SANITIZER:-compute-sanitizer}, which comes with the CUDA toolkit" >&2
+  exit 1
+fi
+mkdir -p "$logs"
+export COLWARP_REQUIRE_BACKEND=cuda
+
+# What each program runs. The typed API's own kernels are those for records, comparators and group buffers.
+declare -A filters=(
+  [colwarp_tests]='EveryKernel.*/cuda:EveryCompiledKernel.*/cuda'
+  [colwarp_typed_tests_cuda]='Ordered.*:OrderedRecords/0.*:GroupBuffers.*'
+)
+# Memcheck knows each block of a pool by its own size, so that a step past one shows, and so does a use after
+# its free in the order of the stream.
+declare -A options=(
+  [memcheck]='--track-stream-ordered-races all'
+  [racecheck]='--racecheck-report analysis'
+  [initcheck]=''
+  [synccheck]=''
+)
+
+declare -A running
+for program in "${!filters[@]}"; do
+  for tool in "${!options[@]}"; do
+    # shellcheck disable=SC2086  # the options are several words
+    "$sanitizer" --tool "$tool" ${options[$tool]} --error-exitcode 1 --print-limit 20 \
+      "$build/bin/$program" --gtest_filter="${filters[$program]}" >"$logs/$program.$tool.log" 2>&1 &
+    running[$program.$tool]=$!
+  done
+done
+
+status=0
+for run in "${!running[@]}"; do
+  log=$logs/$run.log
+  # Racecheck's warnings leave the exit status alone, and a filter may match nothing.
+  if wait "${running[$run]}" && grep -Eq 'SUMMARY: 0 (errors|hazards)' "$log" &&
+    grep -Eq '^\[ +PASSED +\] [1-9]' "$log"; then
+    echo "$run: clean"
+  else
+    echo "$run: FAILED, as $log says:"
+    grep -Ev '^\[ +(RUN|OK) +\]|Host Frame' "$log" | head -n 30
+    status=1
+  fi
+done
+exit "$status"
