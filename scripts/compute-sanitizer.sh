@@ -18,10 +18,10 @@ declare -A filters=(
   [colwarp_tests]='EveryKernel.*/cuda:EveryCompiledKernel.*/cuda'
   [colwarp_typed_tests_cuda]='Ordered.*:OrderedRecords/0.*:GroupBuffers.*'
 )
-# Memcheck knows each block of a pool by its own size, so that a step past one shows, and so does a use after
-# its free in the order of the stream.
+# Padding keeps a step past one buffer out of the next. Buffers come from a pool, so a use after their free
+# shows only in the order of the stream.
 declare -A options=(
-  [memcheck]='--track-stream-ordered-races all'
+  [memcheck]='--padding 256 --track-stream-ordered-races all'
   [racecheck]='--racecheck-report analysis'
   [initcheck]=''
   [synccheck]=''

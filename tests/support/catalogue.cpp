@@ -220,10 +220,12 @@ class lister {
         [](args a) { return filter(a.on, gather(a.on, a.in, a[2], out_of_range::null), a[1]); }, waits);
     const column without_nulls = values(type_id::int8, few_rows, nulls::none);
     add("copy without the bitmap", {without_nulls},
-        [](args a) { return copy(a.on, a[0], a.on.allocate(type_id::int8, few_rows)); });
+        [](args a) { return copy(a.on, a[0], a.on.upload(column::zeros(type_id::int8, few_rows))); });
     add(
         "copy_rows without the bitmap", {without_nulls},
-        [](args a) { return copy_rows(a.on, a[0], a.on.allocate(type_id::int8, few_rows), 0, 0, few_rows); },
+        [](args a) {
+          return copy_rows(a.on, a[0], a.on.upload(column::zeros(type_id::int8, few_rows)), 0, 0, few_rows);
+        },
         waits);
     add("select_row", {values(data_type::matrix_row(type_id::bfloat16, 33))},
         [](args a) { return select_row(a.on, a[0], few_rows - 1, a.out()); });

@@ -166,7 +166,7 @@ column_view call::plain_numbers(const column& values, bool nan_as_null) {
 }
 
 column call::pack_booleans(const column& bytes) {
-  const column packed = allocate_column(device(), type_id::boolean, bytes.size(), true);
+  const column packed = allocate_for_bits(device(), type_id::boolean, bytes.size(), true);
   device()->run(
       each<pack_word>{bitmap_words(bytes.size()), {{first_row(bytes), bytes.size()}, data_of<u32>(packed)}});
   device()->run(copy_bitmap_request{validity_of(bytes), reinterpret_cast<u8*>(validity_words(packed)), 0,

@@ -38,7 +38,7 @@ column concatenate(call& work, const std::vector<table>& tables, std::size_t ind
 
   const bool nullable =
       std::ranges::any_of(parts, [](const column& part) { return part.parts().validity != nullptr; });
-  const column whole = allocate_column(work.device(), parts[0].type(), ends_of(tables).back(), nullable);
+  const column whole = allocate_for_bits(work.device(), parts[0].type(), ends_of(tables).back(), nullable);
   i64 first = 0;
   for (const column& part : parts) {
     call step = work.part();

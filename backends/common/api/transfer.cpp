@@ -84,6 +84,15 @@ column allocate_column(const std::shared_ptr<backend>& device, const data_type& 
   return result;
 }
 
+column allocate_for_bits(const std::shared_ptr<backend>& device, const data_type& type, i64 size,
+                         bool nullable) {
+  const column result = allocate_column(device, type, size, nullable);
+  const i64 bytes = bitmap_words(size) * i64{sizeof(u32)};
+  if (nullable) device->fill(writable(result.parts().validity), 0, bytes);
+  if (is_boolean(type)) device->fill(first_row(result), 0, bytes);
+  return result;
+}
+
 std::shared_ptr<backend> reader_of(const column& source) {
   const auto writer = column_access::memory(source).writer();
   return writer && !source.where().is_host() ? writer : backend_for(source.where());

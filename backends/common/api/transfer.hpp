@@ -21,6 +21,9 @@ struct column_extent {
 
 column allocate_column(const std::shared_ptr<backend>& device, const data_type& type, i64 size,
                        bool nullable);
+// The same with its bitmaps cleared, for a copy of bits, which reads the bytes at its ends.
+column allocate_for_bits(const std::shared_ptr<backend>& device, const data_type& type, i64 size,
+                         bool nullable);
 
 // The backend that reads a column outside any call: its writer's, so that the read comes after the write.
 std::shared_ptr<backend> reader_of(const column& source);

@@ -27,7 +27,8 @@ key_table ascending_keys(call& work, const table& keys) {
 
 key_store::key_store(const std::shared_ptr<backend>& device, const std::vector<data_type>& types)
     : words_(empty_slots(device, least_capacity)) {
-  for (const data_type& type : types) columns_.push_back(allocate_column(device, type, least_capacity, true));
+  for (const data_type& type : types)
+    columns_.push_back(allocate_for_bits(device, type, least_capacity, true));
 }
 
 group_table key_store::slots() const { return table_in(words_); }
@@ -47,7 +48,7 @@ i64 key_store::size_bytes() const {
 void key_store::reserve(call& work, i64 capacity) {
   table larger;
   for (const column& each : keys()) {
-    larger.push_back(allocate_column(work.device(), each.type(), capacity, true));
+    larger.push_back(allocate_for_bits(work.device(), each.type(), capacity, true));
     assign_column(*work.device(), each, larger.back().slice(0, size_));
   }
   const column words = empty_slots(work.device(), capacity);
