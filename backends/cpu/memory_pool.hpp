@@ -8,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "backends/common/host_room.hpp"
 #include "colwarp/error.hpp"
 #include "kernels/device/prelude.hpp"
 
@@ -25,7 +26,7 @@ class memory_pool {
 
   // AddressSanitizer must see each block's own size and lifetime.
   static bool takes(i64 bytes) {
-    return bytes >= huge_page && bytes <= largest_block && &__asan_address_is_poisoned == nullptr;
+    return bytes >= huge_page && fits_the_host(bytes) && &__asan_address_is_poisoned == nullptr;
   }
 
   // With all the room that the list can need, freeing never allocates.
@@ -68,7 +69,6 @@ class memory_pool {
 
  private:
   static constexpr i64 huge_page = i64{1} << 21;
-  static constexpr i64 largest_block = i64{1} << 62;  // rounding it up cannot overflow
 
   struct kept_block {
     void* memory;
