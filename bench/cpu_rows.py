@@ -34,8 +34,19 @@ class Work(NamedTuple):
     check: Callable[[Any, Any], None]  # takes our result and a peer's
 
 
+def wait_until_idle() -> None:
+    """Wait for threads that spin after their library's last call, and would take cores from the next."""
+    for _ in range(100):
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.002:
+            return
+
+
 def milliseconds(call: Callable[[], object]) -> float:
     """Return the median of at least five runs and 0.1 s, or of three runs that take over a second."""
+    wait_until_idle()
+    call()
     times: list[float] = []
     while len(times) < (3 if sum(times) > 1 else 5) or sum(times) < 0.1:
         start = time.perf_counter()
@@ -128,8 +139,6 @@ def measure(name: str, work: Work) -> None:
         work.check(result, call())
         peer_times[peer] = milliseconds(call)
     del result
-    time.sleep(0.02)  # a peer's idle threads spin for a while
-    work.ours()
     ours, fastest = milliseconds(work.ours), min(peer_times.values())
     if len(peer_times) > 1:
         print(

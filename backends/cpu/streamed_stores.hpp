@@ -22,20 +22,16 @@ class streamed_stores {
       flush();
       to_ = to;
     }
-    while (bytes > 0) {
-      const i64 room = capacity - static_cast<i64>(address_of(to_) % cache_line) - held_;
-      const i64 count = min(bytes, room);
-      if (held_ == 0 && count == room) {
-        store(to_, from, count);
-        to_ += count;
-      } else {
-        __builtin_memcpy(bytes_ + held_, from, count);
-        held_ += count;
-        if (count == room) flush();
-      }
-      from += count;
-      bytes -= count;
+    i64 done = 0;
+    if (held_ + bytes > capacity - cache_line) {
+      const i64 head = min(bytes_to_line(to), bytes);
+      hold(from, head);
+      flush();
+      done = head + (bytes - head) / cache_line * cache_line;
+      store(to_, from + head, done - head);
+      to_ = to + done;
     }
+    hold(from + done, bytes - done);
   }
 
   // After this, other threads see the stores as they do any others.
@@ -50,6 +46,13 @@ class streamed_stores {
  private:
   static constexpr i64 capacity = 2048;
 
+  static i64 bytes_to_line(const u8* at) { return static_cast<i64>((0 - address_of(at)) % cache_line); }
+
+  void hold(const u8* from, i64 bytes) {
+    __builtin_memcpy(bytes_ + held_, from, bytes);
+    held_ += bytes;
+  }
+
   void flush() {
     if (held_ != 0) store(to_, bytes_, held_);
     to_ += held_;
@@ -60,7 +63,7 @@ class streamed_stores {
     i64 done = 0;
 #if COLWARP_X86_64
     using vector = u64 __attribute__((vector_size(16)));
-    done = min(static_cast<i64>((0 - address_of(to)) % cache_line), bytes);
+    done = min(bytes_to_line(to), bytes);
     if (done != 0) __builtin_memcpy(to, from, done);
     for (; done + cache_line <= bytes; done += cache_line) {
       for (i64 i = done; i < done + cache_line; i += sizeof(vector)) {

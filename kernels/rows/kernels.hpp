@@ -119,9 +119,9 @@ struct gather_units {
 // Wide rows that share no useful alignment: one warp moves one piece of a row.
 struct gather_pieces {
   static constexpr launch_shape shape{.threads = 256, .items = 1};
-  static constexpr int serial_tile = 8 * shape.tile();
-  static constexpr int piece_items = 32;  // of the tile
-  static constexpr int piece_bytes = 2048;
+  static constexpr int serial_tile = 4 * shape.tile();
+  static constexpr int piece_items = 32;          // of the tile
+  static constexpr int piece_bytes_per_item = 8;  // a larger tile has longer pieces too
   static constexpr int narrowest_row = 512;
   template <block B>
   using shared = no_storage;
@@ -132,6 +132,7 @@ struct gather_pieces {
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
     constexpr int block_pieces = B::tile / piece_items;
+    constexpr int piece_bytes = B::tile * piece_bytes_per_item;
     for (int i = block.warp(); i < block_pieces; i += B::warps) {
       const i64 piece = block.index() * block_pieces + i;
       const i64 row = row_pieces == 1 ? piece : piece / row_pieces;

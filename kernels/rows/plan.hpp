@@ -38,7 +38,8 @@ void gather_rows(E& device, const gather_job& job) {
                                address_of(job.out), job.out_stride);
   constexpr i64 widest_counted_row = i64{1} << 30;  // gather_units counts a row's units in 32 bits
   if (job.row_bytes >= (unit < 16 ? gather_pieces::narrowest_row : widest_counted_row)) {
-    const i64 row_pieces = divide_up(job.row_bytes, gather_pieces::piece_bytes);
+    const i64 row_pieces =
+        divide_up(job.row_bytes, i64{tile_on<gather_pieces>(device)} * gather_pieces::piece_bytes_per_item);
     return launch_over(device, gather_pieces{job, row_pieces},
                        rows * row_pieces * gather_pieces::piece_items);
   }
