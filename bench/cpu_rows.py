@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 import colwarp as cw
 
-WIDTHS = (1, 2, 3, 4, 7, 8, 16, 31, 32, 64, 127, 128, 255, 256, 1001, 1024, 2049, 4095, 4096)
+WIDTHS = (1, 3, 8, 16, 31, 64, 127, 128, 255, 1001, 2049, 4096)
 TABLE_ELEMENTS = 2**25
 MOST_GATHERED_ROWS = 2**20
 
@@ -44,11 +44,10 @@ def wait_until_idle() -> None:
 
 
 def milliseconds(call: Callable[[], object]) -> float:
-    """Return the median of at least five runs and 0.1 s, or of three runs that take over a second."""
+    """Return the median of at least five runs and 50 ms, or of three runs that take over half a second."""
     wait_until_idle()
-    call()
     times: list[float] = []
-    while len(times) < (3 if sum(times) > 1 else 5) or sum(times) < 0.1:
+    while len(times) < (3 if sum(times) > 0.5 else 5) or sum(times) < 0.05:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
@@ -133,6 +132,7 @@ def all_rows(widths: Iterable[int]) -> dict[str, Callable[[], Work]]:
 
 
 def measure(name: str, work: Work) -> None:
+    """The runs that are checked also warm up."""
     result = work.ours()
     peer_times = {}
     for peer, call in work.peers.items():
