@@ -6,6 +6,7 @@
 #   make fuzz     each fuzzer for FUZZ_SECONDS, by default 10; FUZZERS=names picks some
 #   make huge     every family past 2^32 rows on a GPU, and its growth; BACKEND=cuda fails if that has no device
 #   make sanitize every CUDA kernel under compute-sanitizer
+#   make races    the tests of threads on cpu, under ThreadSanitizer
 #   make lint     formatters, linters and the type checker
 #
 # CMAKE_FLAGS adds options, such as -DCOLWARP_HIP=ON, and JOBS limits the parallel jobs.
@@ -44,6 +45,13 @@ lint-setup: .venv/requirements.txt
 	@$(install) build test bench lint
 	$(call configure,test) -DCOLWARP_BENCH=ON >/dev/null
 	cmake --build build --target colwarp_embedded_headers >/dev/null
+
+# ThreadSanitizer cannot start under the address randomisation of newer kernels.
+.PHONY: races
+races:
+	@$(install) build test
+	$(call build,races)
+	setarch -R build/races/bin/colwarp_thread_tests --gtest_filter='*/cpu:TypedThreads.*'
 
 bench: .venv/bench.txt
 	@$(install) build bench

@@ -43,6 +43,10 @@ target_link_libraries(colwarp_tests PRIVATE colwarp_suite colwarp_test_support)
 add_executable(colwarp_huge_tests EXCLUDE_FROM_ALL huge/growth_test.cpp huge/huge_test.cpp huge/size_test.cpp)
 target_link_libraries(colwarp_huge_tests PRIVATE colwarp_test_support)
 
+# For `make races`, which builds nothing else.
+add_executable(colwarp_thread_tests EXCLUDE_FROM_ALL thread_test.cpp)
+target_link_libraries(colwarp_thread_tests PRIVATE colwarp_test_support colwarp::c)
+
 if(COLWARP_HAVE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   add_library(colwarp_cuda_tests OBJECT cuda/graph_test.cpp cuda/guard_test.cpp cuda/stream_test.cpp)
