@@ -45,6 +45,7 @@ function(colwarp_use_executor target folder executor)
 endfunction()
 
 file(GLOB device_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*/*.hpp */*block.hpp cpu/streamed_stores.hpp
+     cuda/copies.hpp
      common/compile/source_prelude.hpp)
 add_custom_command(
   OUTPUT embedded_headers.inc

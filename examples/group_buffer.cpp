@@ -61,8 +61,8 @@ int main() try {
   const auto groups = colwarp::view_group_buffer(layout, memory);
 
   device.launch(initialize_buffer{groups}, 4);
-  device.launch(aggregate_sales{{rows.data(), rows.size()}, groups},
-                device.resident_blocks<aggregate_sales>());
+  const aggregate_sales aggregate{{rows.data(), rows.size()}, groups};
+  device.launch(aggregate, device.resident_blocks(aggregate));
   colwarp::fold_lanes(device, groups, {slot_update::add, slot_update::add, slot_update::max});
   const auto result = colwarp::compact_group_buffer(device, groups);
 

@@ -16,7 +16,7 @@ export COLWARP_REQUIRE_BACKEND=cuda
 # What each program runs. The typed API's own kernels are those for records, comparators and group buffers.
 declare -A filters=(
   [colwarp_tests]='EveryKernel.*/cuda:EveryCompiledKernel.*/cuda'
-  [colwarp_typed_tests_cuda]='Ordered.*:OrderedRecords/0.*:GroupBuffers.*'
+  [colwarp_typed_tests_cuda]='Ordered.*:OrderedRecords/0.*:GroupBuffers.*:PrefixSort.*'
 )
 # Padding keeps a step past one buffer out of the next. Buffers come from a pool, so a use after their free
 # shows only in the order of the stream.

@@ -8,7 +8,6 @@ namespace {
 
 // Where the plan changes its route.
 constexpr int64_t sampled_rows = 1 << 16;
-constexpr int64_t cached_groups = 1500;
 constexpr int64_t unpartitioned_slots = 1 << 22;
 constexpr int64_t slotted_rows = 1 << 23;
 
@@ -152,8 +151,7 @@ TEST_P(GroupBy, WrongArguments) {
 }
 
 TEST_P(LargeGroupBy, AroundEachNumberOfCopiesAndTheEndOfTheCache) {
-  for (const int64_t edge :
-       {int64_t{4}, int64_t{8}, int64_t{16}, int64_t{32}, int64_t{64}, cached_groups, int64_t{2048}}) {
+  for (const int64_t edge : {4, 8, 16, 32, 64, 128, 1536, 5000}) {
     for (const int64_t groups : {edge, edge + 1})
       ASSERT_TRUE(sums_and_picks_agree({sparse_keys(groups, 7000)})) << groups << " groups";
   }

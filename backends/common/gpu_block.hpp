@@ -11,6 +11,7 @@ struct gpu_block : block_defaults<Block, Threads, Items, WarpWidth> {
   i64 first_index;
   i64 block_count;
 
+  __device__ void start() const {}
   __device__ i64 index() const { return first_index + blockIdx.x; }
   __device__ i64 count() const { return block_count; }
   __device__ int thread() const {
@@ -50,13 +51,19 @@ struct gpu_block : block_defaults<Block, Threads, Items, WarpWidth> {
 
 template <class Block, class Kernel>
 __device__ inline void run_block(const Kernel& kernel, i64 first_index, i64 block_count) {
-  using storage = typename Kernel::template shared<Block>;
-  static_assert(sizeof(storage) <= max_shared_bytes);
-  __shared__ __attribute__((aligned(max(alignof(storage), alignof(bytes16))))) u8 memory[sizeof(storage)];
   Block block;
   block.first_index = first_index;
   block.block_count = block_count;
-  kernel(block, *reinterpret_cast<storage*>(memory));
+  block.start();
+  if constexpr (sizes_its_storage<Kernel>) {
+    extern __shared__ sized_storage sized_memory[];
+    kernel(block, *sized_memory);
+  } else {
+    using storage = typename Kernel::template shared<Block>;
+    static_assert(sizeof(storage) <= max_shared_bytes);
+    __shared__ __attribute__((aligned(max(alignof(storage), alignof(bytes16))))) u8 memory[sizeof(storage)];
+    kernel(block, *reinterpret_cast<storage*>(memory));
+  }
 }
 
 }  // namespace colwarp::detail

@@ -34,6 +34,7 @@ class stream_executor {
     const scope_type current(device_);
     check(COLWARP_GPU(DeviceGetAttribute)(&multiprocessors_, Runtime::multiprocessor_count, device_),
           "query the device");
+    check(Runtime::query_shared_bytes(&most_shared_bytes_, device_), "query the device");
     if (stream) {
       stream_ = *stream;
     } else {
@@ -54,9 +55,10 @@ class stream_executor {
   template <class Kernel>
   void launch(const Kernel& kernel, i64 blocks) {
     static_assert(std::is_trivially_copyable_v<Kernel>);
+    allow_sized_storage<Kernel>();
     launch_grids(&kernel, Kernel::shape.threads, blocks, [&](u32 grid, void** arguments) {
       return COLWARP_GPU(LaunchKernel)(Runtime::template entry<Kernel>(), dim3(grid),
-                                       dim3(Kernel::shape.threads), arguments, 0, stream_);
+                                       dim3(Kernel::shape.threads), arguments, sized_bytes(kernel), stream_);
     });
   }
 
@@ -80,18 +82,20 @@ class stream_executor {
   }
 
   template <class Kernel>
-  i64 resident_blocks() const {
-    static std::atomic<int> known[64];  // by device
-    int each = known[device_ % 64];
+  i64 resident_blocks(const Kernel& kernel) const {
+    static std::atomic<int> known[most_devices];
+    int each = sizes_its_storage<Kernel> ? 0 : known[device_ % most_devices].load();
     if (each == 0) {
       const scope_type current(device_);
-      check(COLWARP_GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&each, Runtime::template entry<Kernel>(),
-                                                                   Kernel::shape.threads, 0),
+      allow_sized_storage<Kernel>();
+      check(COLWARP_GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(
+                &each, Runtime::template entry<Kernel>(), Kernel::shape.threads, sized_bytes(kernel)),
             "load a kernel");
-      known[device_ % 64] = each = max(each, 1);
+      known[device_ % most_devices] = each = max(each, 1);
     }
     return i64{each} * multiprocessors_;
   }
+  int most_shared_bytes() const { return most_shared_bytes_; }
 
   void* allocate(i64 bytes) {
     const scope_type current(device_);
@@ -158,6 +162,7 @@ class stream_executor {
 
  private:
   using scope_type = device_scope<Runtime>;
+  static constexpr int most_devices = 64;
 
   template <class... Parts>
   static void check(COLWARP_GPU(Error_t) status, const Parts&... action) {
@@ -168,6 +173,18 @@ class stream_executor {
     typename Runtime::properties found;
     check(COLWARP_GPU(GetDeviceProperties)(&found, device_), "query the device");
     return found;
+  }
+
+  template <class Kernel>
+  void allow_sized_storage() const {
+    if constexpr (sizes_its_storage<Kernel>) {
+      static std::atomic<bool> is_allowed[most_devices];
+      if (is_allowed[device_ % most_devices]) return;
+      const scope_type current(device_);
+      check(Runtime::allow_shared_bytes(Runtime::template entry<Kernel>(), most_shared_bytes_),
+            "load a kernel");
+      is_allowed[device_ % most_devices] = true;
+    }
   }
 
   template <class Launch>
@@ -208,6 +225,7 @@ class stream_executor {
   int devices_ = 0;
   int device_ = 0;
   int multiprocessors_ = 0;
+  int most_shared_bytes_ = 0;
   stream_type stream_ = nullptr;
   runtime_handle<stream_type, COLWARP_GPU(StreamDestroy)> own_stream_;
   std::optional<stream_memory<Runtime>> memory_;

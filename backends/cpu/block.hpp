@@ -62,9 +62,14 @@ void cpu_entry(const void* kernel, i64 index, i64 count) {
   using block_type = serial_block<serial_tile_of<Kernel>>;
   // A local copy tells the compiler that the kernel's own stores leave its arguments alone.
   const Kernel arguments = *static_cast<const Kernel*>(kernel);
-  uninitialized<typename Kernel::template shared<block_type>, 1> storage;
   streamed_stores streamed;
-  arguments(block_type{index, count, streamed}, storage[0]);
+  if constexpr (sizes_its_storage<Kernel>) {
+    arguments(block_type{index, count, streamed},
+              *static_cast<sized_storage*>(__builtin_alloca(arguments.shared_bytes())));
+  } else {
+    uninitialized<typename Kernel::template shared<block_type>, 1> storage;
+    arguments(block_type{index, count, streamed}, storage[0]);
+  }
   streamed.finish();
 }
 

@@ -63,9 +63,10 @@ class executor : public detail::host_executor {
   }
 
   template <class Kernel>
-  i64 resident_blocks() const {
+  i64 resident_blocks(const Kernel&) const {
     return 4 * i64{space_->threads()};
   }
+  int most_shared_bytes() const { return 128 * 1024; }  // on the stack
 
   void* allocate(i64 bytes) {
     void* memory = space_->allocate(bytes);

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "backends/common/nvidia_block.hpp"
+#include "backends/cuda/copies.hpp"
 
 namespace colwarp::detail {
 
-template <int Threads, int Items>
-struct cuda_block : nvidia_block<cuda_block<Threads, Items>, Threads, Items> {
+template <int Threads, int Items, bool InBulk>
+struct cuda_block : nvidia_block<cuda_block<Threads, Items, InBulk>, Threads, Items> {
   // The compiler would spend twice the instructions on the default, and match.any is slower still.
   __device__ u32 match(u32 value, int bits) const {
     u32 peers = cuda_block::all_lanes;
@@ -35,31 +36,48 @@ struct cuda_block : nvidia_block<cuda_block<Threads, Items>, Threads, Items> {
   }
 
 #if __CUDA_ARCH__ >= 800
+  __device__ u32 sum_lanes(u32 value) const { return __reduce_add_sync(cuda_block::all_lanes, value); }
+
   // Asynchronous copies hold no registers, so a whole tile can be in flight.
   template <class T>
   __device__ void stage(T* to, const T* from, int count) const {
+    const int bytes = count * static_cast<int>(sizeof(T));
+    const vector_stretch bulk = uses_engine ? common_vectors(to, from, bytes) : vector_stretch{0, 0};
+    if (this->thread() == 0 && bulk.begin < bulk.end)
+      copy_engine::load(byte_at(to, bulk.begin), byte_at(from, bulk.begin), bulk.end - bulk.begin);
     constexpr int unit = min<int>(alignof(T), 16);
-    if constexpr (unit < 4) {
-      cuda_block::block_defaults::stage(to, from, count);
-    } else {
-      const auto shared = static_cast<u32>(__cvta_generic_to_shared(to));
-      const int bytes = count * static_cast<int>(sizeof(T));
-      for (int i = this->thread() * unit; i < bytes; i += Threads * unit) {
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared + i),
-                     "l"(reinterpret_cast<const u8*>(from) + i), "n"(unit)
-                     : "memory");
-      }
+    for (int i = this->thread() * unit; i < bytes - (bulk.end - bulk.begin); i += Threads * unit) {
+      const int at = i < bulk.begin ? i : i + (bulk.end - bulk.begin);
+      copy_async<unit>(byte_at(to, at), byte_at(from, at));
     }
   }
   __device__ void sync_staged() const {
     asm volatile("cp.async.wait_all;" ::: "memory");
+    if (uses_engine && this->thread() == 0) copy_engine::wait_for_loads();
     __syncthreads();
   }
+
+  template <class T>
+  __device__ void write_back(T* to, const T* from, int count) const {
+    const int bytes = count * static_cast<int>(sizeof(T));
+    if (!uses_engine || (address_of(to) | address_of(from) | bytes) % 16 != 0)
+      return cuda_block::block_defaults::write_back(to, from, count);
+    copy_engine::publish_shared();
+    __syncthreads();
+    if (this->thread() == 0 && bytes != 0) copy_engine::store(to, from, bytes);
+  }
+
+  __device__ void start() const {
+    if (uses_engine && this->thread() == 0) copy_engine::start();
+  }
+
+ private:
+  static constexpr bool uses_engine = InBulk && copy_engine::exists;
 #endif
 };
 
 // The most threads that one multiprocessor holds.
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
 inline constexpr int cuda_resident_threads = 2048;
 #elif __CUDA_ARCH__ > 800
 inline constexpr int cuda_resident_threads = 1536;
@@ -72,7 +90,8 @@ inline constexpr int cuda_resident_threads = 1024;
   __global__ void __launch_bounds__(                                                                         \
       Kernel::shape.threads, min(Kernel::shape.min_resident, cuda_resident_threads / Kernel::shape.threads)) \
       name(const __grid_constant__ Kernel kernel, i64 first_index, i64 block_count) {                        \
-    run_block<cuda_block<Kernel::shape.threads, Kernel::shape.items>>(kernel, first_index, block_count);     \
+    run_block<cuda_block<Kernel::shape.threads, Kernel::shape.items, Kernel::shape.copies_in_bulk>>(         \
+        kernel, first_index, block_count);                                                                   \
   }
 
 template <class Kernel>

@@ -27,6 +27,15 @@ struct cuda_runtime : cuda_capture {
     return reinterpret_cast<const void*>(&cuda_entry<Kernel>);
   }
 
+  static cudaError_t query_shared_bytes(int* most, int device) {
+    const cudaError_t status = cudaDeviceGetAttribute(most, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    *most -= 16;  // for the copy engine's barrier
+    return status;
+  }
+  static cudaError_t allow_shared_bytes(const void* kernel, int most) {
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most);
+  }
+
   static void begin_range(const char* range) { nvtxRangePushA(range); }
   static void end_range() { nvtxRangePop(); }
 

@@ -22,9 +22,14 @@ class executor : public detail::host_executor {
   template <class Kernel>
   void launch(const Kernel& kernel, i64 blocks) {
     static_assert(std::is_trivially_copyable_v<Kernel>);
+    const i64 shared_bytes =
+        detail::max<i64>(sizeof(detail::emulated_storage<WarpWidth, Kernel>), detail::sized_bytes(kernel));
+    if (shared_bytes > most_shared_bytes()) {
+      detail::fail(error_kind::value, "emulator", "a kernel asks for ", shared_bytes,
+                   " bytes of shared storage, but there are ", most_shared_bytes());
+    }
     detail::emulate({&detail::emulator_entry<WarpWidth, Kernel>, &kernel, typeid(Kernel).name(), blocks,
-                     Kernel::shape.threads, WarpWidth, sizeof(detail::emulated_storage<WarpWidth, Kernel>),
-                     seed_});
+                     Kernel::shape.threads, WarpWidth, shared_bytes, seed_});
   }
 
   void launch_entry(void* entry, const void* kernel, int threads, i64 blocks) {
@@ -40,9 +45,11 @@ class executor : public detail::host_executor {
   }
 
   template <class Kernel>
-  i64 resident_blocks() const {
+  i64 resident_blocks(const Kernel&) const {
     return detail::emulated_places;
   }
+  // As on an H100, and on an AMD card.
+  int most_shared_bytes() const { return (WarpWidth == 32 ? 227 : 64) * 1024; }
 
   std::string name() const {
     return "emulator with " + std::to_string(WarpWidth) + " lanes and seed " + std::to_string(seed_);

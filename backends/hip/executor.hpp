@@ -31,6 +31,12 @@ struct hip_runtime : hip_platform {
     return reinterpret_cast<const void*>(&hip_entry<Kernel>);
   }
 
+  // AMD's cards give a kernel all that they have unasked.
+  static hipError_t query_shared_bytes(int* most, int device) {
+    return hipDeviceGetAttribute(most, hipDeviceAttributeMaxSharedMemoryPerBlock, device);
+  }
+  static hipError_t allow_shared_bytes(const void*, int) { return hipSuccess; }
+
   // ROCm's ranges would need one more library.
   static void begin_range(const char*) {}
   static void end_range() {}

@@ -77,24 +77,23 @@ struct unpack_bit {
   }
 };
 
-// Step i sets bit n of word i if byte 32 i + n is not zero.
-struct pack_word {
+// Booleans that are a byte each, and true unless 0.
+struct byte_flags {
   span<const u8> bytes;
-  u32* words;
 
-  template <block B>
-  COLWARP_DEVICE void operator()(B block, i64 index) const {
+  // Flags 32 i to 32 i + 31, with zeros past the end.
+  COLWARP_DEVICE u32 word(i64 index) const {
     const u8* from = bytes.data + index * 32;
     const i64 count = min<i64>(bytes.size - index * 32, 32);
     u32 word = 0;
     if (count == 32 && address_of(from) % sizeof(bytes16) == 0) {
-      const bytes16 first = block.load_once(reinterpret_cast<const bytes16*>(from));
-      const bytes16 second = block.load_once(reinterpret_cast<const bytes16*>(from) + 1);
-      word = pack(first.low) | pack(first.high) << 8 | pack(second.low) << 16 | pack(second.high) << 24;
-    } else {
-      for (int i = 0; i < count; ++i) word |= (from[i] != 0 ? u32{1} : 0) << i;
+      uninitialized<bytes16, 2> loaded;
+      __builtin_memcpy(loaded.values, __builtin_assume_aligned(from, sizeof(bytes16)), sizeof loaded);
+      return pack(loaded[0].low) | pack(loaded[0].high) << 8 | pack(loaded[1].low) << 16 |
+             pack(loaded[1].high) << 24;
     }
-    words[index] = word;
+    for (int i = 0; i < count; ++i) word |= (from[i] != 0 ? u32{1} : 0) << i;
+    return word;
   }
 
  private:
@@ -103,6 +102,16 @@ struct pack_word {
     constexpr u64 low_bits = 0x7f7f7f7f7f7f7f7f;
     const u64 tops = (((eight & low_bits) + low_bits) | eight) & ~low_bits;
     return static_cast<u32>((tops >> 7) * 0x0102040810204080 >> 56);
+  }
+};
+
+struct pack_word {
+  byte_flags flags;
+  u32* words;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 index) const {
+    words[index] = flags.word(index);
   }
 };
 
@@ -134,34 +143,43 @@ template <bool FirstPass>
 struct count_bits {
   static constexpr launch_shape shape{.threads = 512, .items = 1};
   template <block B>
-  using shared = per_warp<B, i64>;
+  struct shared {
+    per_warp<B, i64> totals;
+    per_warp<B, int> step_totals;
+  };
 
   bitmap first, second;
   i64 size;
   span<counted_word> words;
   i64 share;
   i64* share_totals;
+  byte_flags flags;  // a third condition, if it has bytes
 
   template <block B>
-  COLWARP_DEVICE void operator()(B block, shared<B>& totals) const {
+  COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
     const row_range mine{block.index() * share, min((block.index() + 1) * share, words.size)};
     i64 ones = 0;
     if constexpr (FirstPass) {
       for (i64 i = mine.begin + block.thread(); i < mine.end; i += B::threads) {
-        words[i].bits = first.word(i * 64, size) & second.word(i * 64, size);
-        ones += block.count_ones(words[i].bits);
+        u64 bits = first.word(i * 64, size) & second.word(i * 64, size);
+        if (flags.bytes.data != nullptr) bits &= flags.word(2 * i) | u64{flags.word(2 * i + 1)} << 32;
+        words[i] = {bits, 0};
+        ones += block.count_ones(bits);
       }
-      ones = reduce_block(block, ones, plus<i64>{}, totals);
+      ones = reduce_block(block, ones, plus<i64>{}, storage.totals);
       if (block.thread() == 0) share_totals[block.index()] = ones;
     } else {
       for (i64 i = block.thread(); i < block.index(); i += B::threads) ones += share_totals[i];
-      ones = scan_block(block, ones, plus<i64>{}, totals).total;
+      ones = scan_block(block, ones, plus<i64>{}, storage.totals).total;
+      const auto bits_at = [&](i64 i) { return i < mine.end ? words[i].bits : 0; };
+      u64 next = bits_at(mine.begin + block.thread());  // a step ahead, so that its wait overlaps the scan
       for (i64 step = mine.begin; step < mine.end; step += B::threads) {
         const i64 i = step + block.thread();
+        const u64 bits = next;
+        next = bits_at(i + B::threads);
         block.sync();
-        const auto sums =
-            scan_block(block, i < mine.end ? block.count_ones(words[i].bits) : 0, plus<i64>{}, totals);
-        if (i < mine.end) words[i].ones_before = ones + sums.before;
+        const auto sums = scan_block(block, block.count_ones(bits), plus<int>{}, storage.step_totals);
+        if (i < mine.end) words[i] = {bits, ones + sums.before};
         ones += sums.total;
       }
     }

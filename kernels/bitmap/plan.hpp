@@ -13,22 +13,17 @@ void copy_bitmap(E& device, bitmap from, u8* to, i64 to_offset, i64 size) {
               copy_bitmap_byte{from, to + to_offset / 8, to_offset % 8, size});
 }
 
-// Sets a bit for each byte that is not zero.
-template <executor E>
-void pack_bytes(E& device, span<const u8> bytes, u32* words) {
-  launch_each(device, bitmap_words(bytes.size), pack_word{bytes, words});
-}
-
 constexpr i64 bit_count_words(i64 size) { return size / 64 + 1; }
 
 // Fills in the words of a bit_counts, over the rows that are set in both bitmaps.
 template <executor E>
-void fill_bit_counts(E& device, i64 size, bitmap first, bitmap second, counted_word* words) {
+void fill_bit_counts(E& device, i64 size, bitmap first, bitmap second, counted_word* words,
+                     byte_flags flags = {}) {
   const span<counted_word> all{words, bit_count_words(size)};
-  const i64 share = resident_share<count_bits<true>>(device, all.size);
+  const i64 share = resident_share(device, count_bits<true>{}, all.size);
   const buffer<i64> totals(device, divide_up(all.size, share));
-  device.launch(count_bits<true>{first, second, size, all, share, totals.data()}, totals.size());
-  device.launch(count_bits<false>{first, second, size, all, share, totals.data()}, totals.size());
+  device.launch(count_bits<true>{first, second, size, all, share, totals.data(), flags}, totals.size());
+  device.launch(count_bits<false>{first, second, size, all, share, totals.data(), flags}, totals.size());
 }
 
 // No words where there is no bitmap.

@@ -45,7 +45,10 @@ struct bitmap {
   // The 64 bits from `row` on, with zeros from `end` on.
   COLWARP_DEVICE u64 word(i64 row, i64 end) const {
     u64 bits = 0;
-    if (row + 64 <= end) {
+    const u64 bit = offset + row;
+    if (row + 64 <= end && is_present() && (detail::address_of(bytes) * 8 + bit) % 64 == 0) {
+      __builtin_memcpy(&bits, __builtin_assume_aligned(bytes + bit / 8, sizeof bits), sizeof bits);
+    } else if (row + 64 <= end) {
       COLWARP_UNROLL
       for (int i = 0; i < 64; i += 16) bits |= u64{static_cast<u16>(run<16>(row + i))} << i;
     } else {
@@ -73,6 +76,13 @@ COLWARP_DEVICE void write_bit(B block, u32* words, Index row, Index size, bool b
     const int shift = static_cast<int>(row % 32);
     word = (shift == 0 ? 0 : word) | static_cast<u32>(votes << shift);
   }
+}
+
+// The block sets so many bits, and clears the padding of their last word.
+template <block B>
+COLWARP_DEVICE void set_first_bits(B block, u32* words, int count) {
+  for (int bit = block.thread() * 32; bit < count; bit += B::threads * 32)
+    words[bit / 32] = ~u32{0} >> max(bit + 32 - count, 0);
 }
 
 // Changes a bit that nobody else changes, while others may change its neighbours.

@@ -1,30 +1,9 @@
 // Binary searches. They stay inside their range whatever the predicate answers.
 #pragma once
 
-#include "kernels/device/prelude.hpp"
+#include "kernels/collective/comparators.hpp"
 
-namespace colwarp {
-
-// The default comparator. As everywhere in the library, NaN comes after all other floats.
-struct ascending {
-  template <class T>
-  COLWARP_DEVICE bool operator()(const T& a, const T& b) const {
-    if constexpr (detail::is_same<T, float> || detail::is_same<T, double>) {
-      return a < b || (b != b && a == a);  // NOLINT(misc-redundant-expression): false only for NaN
-    } else {
-      return a < b;
-    }
-  }
-};
-
-struct descending {
-  template <class T>
-  COLWARP_DEVICE bool operator()(const T& a, const T& b) const {
-    return ascending{}(b, a);
-  }
-};
-
-namespace detail {
+namespace colwarp::detail {
 
 // The first index in [begin, end) that is not `is_before`, or `end`.
 template <class Index, class IsBefore>
@@ -92,5 +71,4 @@ COLWARP_DEVICE void partition_points(const T* keys, Index size, IsBefore is_befo
   }
 }
 
-}  // namespace detail
-}  // namespace colwarp
+}  // namespace colwarp::detail

@@ -12,6 +12,8 @@ struct bit_run {
 
   COLWARP_DEVICE bool operator[](int i) const { return ((words[i / 32] >> (i % 32)) & 1) != 0; }
 
+  COLWARP_DEVICE void set(u32 i) { words[N <= 32 ? 0 : i / 32] |= u32{1} << (i % 32); }
+
   COLWARP_DEVICE static bit_run all() {
     bit_run bits;
     for (u32& word : bits.words) word = ~u32{0};

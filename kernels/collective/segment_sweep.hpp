@@ -1,7 +1,7 @@
 // Scanning a tile that is cut into segments of one length.
 #pragma once
 
-#include "kernels/collective/reduce.hpp"
+#include "kernels/collective/presence.hpp"
 
 namespace colwarp::detail {
 
@@ -31,13 +31,12 @@ COLWARP_DEVICE void scan_equal_segments(B block, const state_of<A>* in, state_of
   state run = fold.identity();
   state carry = run;
   if (is_wanted) {
-    int restart = first_restart;
+    bit_run<B::items> restarts{};
+    COLWARP_LOOP
+    for (int i = first_restart; i < B::items; i += length) restarts.set(i);
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) {
-      if (i == restart) {
-        run = fold.identity();
-        restart += length;
-      }
+      if (restarts[i]) run = fold.identity();
       if (!backward) mine[i] = run;
       run = extend(run, in[first + i * step]);
       if (backward) mine[i] = run;

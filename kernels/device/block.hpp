@@ -8,9 +8,10 @@ namespace colwarp {
 // A kernel's tuning. Every backend keeps the tile, and may share it out differently: a host block is one
 // thread that holds all of it. So kernels read B::threads and B::items, and plans read only tile().
 struct launch_shape {
-  int threads;           // a multiple of 64, so that every warp is whole at any width
-  int items;             // for each thread
-  int min_resident = 1;  // blocks that the compiler should leave registers for on one multiprocessor
+  int threads;                  // a multiple of 64, so that every warp is whole at any width
+  int items;                    // for each thread
+  int min_resident = 1;         // blocks that the compiler should leave registers for on one multiprocessor
+  bool copies_in_bulk = false;  // stage() and write_back() use a copy engine where the card has one
 
   COLWARP_DEVICE constexpr int tile() const { return threads * items; }
 };
@@ -21,8 +22,8 @@ enum class scope { block, device };
 // The handle that a kernel is called with.
 //
 // All threads of the block must reach a sync() together, and all lanes of a warp must reach a sync_warp(),
-// ballot(), shuffle() or match() together. Lanes cannot wait for each other in any other way, so there are no
-// locks. The two syncs also order memory, for the block or the warp, and the other three do not.
+// ballot(), shuffle(), match() or sum_lanes() together. Lanes cannot wait for each other in any other way, so
+// there are no locks. The two syncs also order memory, for the block or the warp, and the others do not.
 //
 // Blocks start in any order, and may run one at a time. So a block may wait only for one that it knows has
 // started, as it does if that one took an earlier number from an atomic counter.
@@ -46,6 +47,7 @@ concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* 
   lanes = handle.ballot(true);     // bit n is lane n's vote
   handle.shuffle(*vector, 0);      // any trivially copyable value, from the given lane modulo the width
   lanes = handle.match(u32{}, 8);  // the lanes whose value, which has at most so many bits, equals this one's
+  handle.sum_lanes(u32{});         // in every lane, modulo 2^32
 
   handle.count_ones(u64{});     // or u32
   handle.leading_zeros(u64{});  // 64 for zero
@@ -75,9 +77,12 @@ concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* 
 
   // The block starts to copy `count` values from global memory to its shared storage. All threads pass the
   // same arguments. The values are there after sync_staged(), which is also a sync(), and not after a plain
-  // one.
+  // one. It is fastest where both addresses lie equally far past a multiple of 16.
   handle.stage(word, word, 1);
   handle.sync_staged();
+  // The way back: a sync(), and then a copy of at most a tile from shared storage to global memory. The
+  // kernel may touch neither range again.
+  handle.write_back(word, word, 1);
 };
 
 // A kernel is a trivially copyable struct with
@@ -94,7 +99,28 @@ inline constexpr int max_shared_bytes = 48 * 1024;
 
 struct no_storage {};
 
+// Shared storage that may grow with the card. Its kernel has `int shared_bytes() const`, which is at most the
+// executor's most_shared_bytes().
+struct alignas(16) sized_storage {
+  template <class T>
+  COLWARP_DEVICE T* at(int byte) {
+    return reinterpret_cast<T*>(reinterpret_cast<u8*>(this) + byte);
+  }
+};
+
 namespace detail {
+
+template <class Kernel>
+concept sizes_its_storage = requires(const Kernel& kernel) { kernel.shared_bytes(); };
+
+template <class Kernel>
+int sized_bytes(const Kernel& kernel) {
+  if constexpr (sizes_its_storage<Kernel>) {
+    return kernel.shared_bytes();
+  } else {
+    return 0;
+  }
+}
 
 // The parts of a block that follow from the others. A backend's block derives from it and hides what its
 // hardware does better.
@@ -133,6 +159,12 @@ struct block_defaults {
     return peers;
   }
 
+  COLWARP_DEVICE u32 sum_lanes(u32 value) const {
+    for (int distance = 1; distance < WarpWidth; distance *= 2)
+      value += self().shuffle(value, lane() ^ distance);
+    return value;
+  }
+
   template <class T>
   COLWARP_DEVICE T load_once(const T* from) const {
     return *from;
@@ -152,6 +184,15 @@ struct block_defaults {
     for (int i = self().thread(); i < count; i += Threads) to[i] = from[i];
   }
   COLWARP_DEVICE void sync_staged() const { self().sync(); }
+
+  template <class T>
+  COLWARP_DEVICE void write_back(T* to, const T* from, int count) const {
+    self().sync();
+    COLWARP_UNROLL
+    for (int i = 0; i < tile; i += Threads) {
+      if (i + self().thread() < count) (to + self().thread())[i] = (from + self().thread())[i];
+    }
+  }
 
  private:
   COLWARP_DEVICE const Block& self() const { return static_cast<const Block&>(*this); }

@@ -8,7 +8,8 @@ namespace colwarp {
 // An executor owns or borrows one stream, and everything it does is ordered on that. It also has
 //
 //   template <class Kernel> void launch(const Kernel&, i64 blocks);  // zero blocks do nothing
-//   template <class Kernel> i64 resident_blocks();                   // how many fill the device
+//   template <class Kernel> i64 resident_blocks(const Kernel&);      // how many fill the device
+//   int most_shared_bytes();                                         // for a kernel with sized_storage
 template <class E>
 concept executor = requires(E& device, void* memory, i64 bytes) {
   memory = device.allocate(bytes);  // aligned to 256 bytes
@@ -110,11 +111,17 @@ void launch_over(E& device, const Kernel& kernel, i64 count) {
   device.launch(kernel, divide_up(count, tile_on<Kernel>(device)));
 }
 
+// The same for a kernel whose blocks loop over the tiles, so that no more are needed than fill the device.
+template <executor E, class Kernel>
+void launch_resident(E& device, const Kernel& kernel, i64 count) {
+  device.launch(kernel, min(divide_up(count, Kernel::shape.tile()), device.resident_blocks(kernel)));
+}
+
 // The rows for each block, in whole tiles, that spread `count` over the blocks that fill the device. It is
 // small enough for a block to count in 32 bits.
-template <class Kernel, executor E>
-i64 resident_share(E& device, i64 count) {
-  const i64 even = divide_up(count, device.template resident_blocks<Kernel>());
+template <executor E, class Kernel>
+i64 resident_share(E& device, const Kernel& kernel, i64 count) {
+  const i64 even = divide_up(count, device.resident_blocks(kernel));
   return round_up(clamp(even, i64{1}, i64{1} << 30), tile_on<Kernel>(device));
 }
 

@@ -13,23 +13,39 @@ struct alignas(16) pattern_region {
   i64 period;  // in vectors
 };
 
+// Most tables fit in a kernel's arguments, which spares their upload.
+struct short_pattern_table {
+  static constexpr int most_regions = 16;
+  static constexpr int most_vectors = 32;
+  pattern_region regions[most_regions];
+  bytes16 patterns[most_vectors];
+};
+
+struct uploaded_pattern_table {
+  const pattern_region* regions;
+  const bytes16* patterns;
+};
+
+inline constexpr launch_shape fill_shape{.threads = 256, .items = 4};
+
 // One block writes one tile of 16-byte vectors, from as many regions as it overlaps.
+template <class Table>
 struct fill_patterns {
-  static constexpr launch_shape shape{.threads = 256, .items = 4};
+  static constexpr launch_shape shape = fill_shape;
   template <block B>
   using shared = no_storage;
 
   u8* base;
-  span<const pattern_region> regions;  // in ascending order
-  const bytes16* patterns;
+  int region_count;
+  Table table;  // its regions are in ascending order
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
     const row_range tile{block.index() * B::tile * width, (block.index() + 1) * B::tile * width};
-    const i64 first =
-        partition_point(i64{0}, regions.size, [&](i64 i) { return regions[i].bytes.end <= tile.begin; });
-    for (i64 i = first; i < regions.size && regions[i].bytes.begin < tile.end; ++i) {
-      const pattern_region region = regions[i];
+    const int first =
+        partition_point(0, region_count, [&](int i) { return table.regions[i].bytes.end <= tile.begin; });
+    for (int i = first; i < region_count && table.regions[i].bytes.begin < tile.end; ++i) {
+      const pattern_region region = table.regions[i];
       fill(block, region, {max(region.bytes.begin, tile.begin), min(region.bytes.end, tile.end)});
     }
   }
@@ -39,24 +55,25 @@ struct fill_patterns {
 
   template <block B>
   COLWARP_DEVICE void fill(B block, const pattern_region& region, row_range bytes) const {
-    const bytes16* pattern = patterns + region.first_vector;
-    const auto period = static_cast<int>(region.period);
-    const auto phase_of = [&](i64 byte) {
-      return static_cast<int>((byte / width - region.bytes.begin / width) % period);
+    const auto period = static_cast<u32>(region.period);
+    const auto phase_of = [&](u64 byte) {
+      return period == 1 ? 0 : static_cast<u32>((byte / width - region.bytes.begin / width) % period);
     };
     const i64 body_begin = min(round_up(bytes.begin, width), bytes.end);
-    const i64 body_bytes = (bytes.end - body_begin) / width * width;
+    const auto vectors = static_cast<int>((bytes.end - body_begin) / width);
 
     auto* body = reinterpret_cast<bytes16*>(base + body_begin);
-    const int step = B::threads % period;
-    int phase = (phase_of(body_begin) + block.thread()) % period;
-    for (int i = block.thread(); i < body_bytes / width; i += B::threads) {
-      body[i] = pattern[phase];
+    const u32 step = B::threads % period;
+    u32 phase = (phase_of(body_begin) + block.thread()) % period;
+    for (int i = block.thread(); i < vectors; i += B::threads) {
+      body[i] = table.patterns[region.first_vector + phase];
       phase += phase + step < period ? step : step - period;
     }
-    for (i64 i = bytes.begin + block.thread(); i < bytes.end - body_bytes; i += B::threads) {
-      const i64 byte = i < body_begin ? i : i + body_bytes;
-      base[byte] = reinterpret_cast<const u8*>(pattern + phase_of(byte))[byte % width];
+    COLWARP_LOOP
+    for (i64 i = bytes.begin + block.thread(); i < bytes.end - vectors * width; i += B::threads) {
+      const i64 byte = i < body_begin ? i : i + vectors * width;
+      const bytes16 vector = table.patterns[region.first_vector + phase_of(byte)];
+      base[byte] = static_cast<u8>((byte % width < 8 ? vector.low : vector.high) >> (byte % 8 * 8));
     }
   }
 };

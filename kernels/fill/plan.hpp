@@ -21,28 +21,34 @@ void fill_repetitions(E& device, u8* out, const std::vector<repetition>& repetit
   constexpr i64 width = sizeof(bytes16);
   const auto lead = static_cast<i64>(address_of(out) % width);
   std::vector<pattern_region> regions;
-  std::vector<u8> table;  // the patterns, and then the regions
+  std::vector<u8> patterns;
   i64 end = lead;
   for (const auto& [bytes, pattern] : repetitions) {
     if (bytes == 0) continue;
     const i64 length = std::ssize(pattern);
     const i64 period = std::lcm(length, width);
-    regions.push_back({{end, end + bytes}, std::ssize(table) / width, period / width});
-    for (i64 i = 0; i < period; ++i) table.push_back(pattern[(i + period - end % width) % length]);
+    regions.push_back({{end, end + bytes}, std::ssize(patterns) / width, period / width});
+    for (i64 i = 0; i < period; ++i) patterns.push_back(pattern[(i + period - end % width) % length]);
     end += bytes;
   }
   if (regions.empty()) return;
 
-  const i64 pattern_bytes = std::ssize(table);
-  table.resize(table.size() + regions.size() * sizeof(pattern_region));
-  std::memcpy(table.data() + pattern_bytes, regions.data(), regions.size() * sizeof(pattern_region));
-  const buffer<u8> uploaded(device, std::ssize(table));
-  device.upload(uploaded.data(), table.data(), uploaded.size());
-  const fill_patterns kernel{
-      out - lead,
-      {reinterpret_cast<const pattern_region*>(uploaded.data() + pattern_bytes), std::ssize(regions)},
-      reinterpret_cast<const bytes16*>(uploaded.data())};
-  launch_over(device, kernel, divide_up(end, width));
+  const auto launch = [&]<class Table>(const Table& table) {
+    launch_over(device, fill_patterns<Table>{out - lead, static_cast<int>(regions.size()), table},
+                divide_up(end, width));
+  };
+  const auto region_bytes = std::ssize(regions) * i64{sizeof(pattern_region)};
+  short_pattern_table table{};
+  if (region_bytes <= i64{sizeof table.regions} && patterns.size() <= sizeof table.patterns) {
+    std::memcpy(table.regions, regions.data(), region_bytes);
+    std::memcpy(table.patterns, patterns.data(), patterns.size());
+    return launch(table);
+  }
+  const buffer<pattern_region> uploaded_regions(device, std::ssize(regions));
+  const buffer<bytes16> uploaded_patterns(device, std::ssize(patterns) / width);
+  device.upload(uploaded_regions.data(), regions.data(), region_bytes);
+  device.upload(uploaded_patterns.data(), patterns.data(), std::ssize(patterns));
+  launch(uploaded_pattern_table{uploaded_regions.data(), uploaded_patterns.data()});
 }
 
 }  // namespace colwarp::detail

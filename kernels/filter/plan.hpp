@@ -15,11 +15,8 @@ struct kept_rows {
 // `words` has room for bit_count_words(mask.size). It waits for the count.
 template <executor E>
 kept_rows count_kept(E& device, const column_view& mask, bool has_bytes, counted_word* words) {
-  const buffer<u32> packed(device, has_bytes ? bitmap_words(mask.size) : 0);
-  if (has_bytes) pack_bytes(device, {mask.data<u8>(), mask.size}, packed.data());
-  fill_bit_counts(device, mask.size,
-                  has_bytes ? bitmap{reinterpret_cast<const u8*>(packed.data())} : mask.bits(), mask.validity,
-                  words);
+  fill_bit_counts(device, mask.size, has_bytes ? bitmap{} : mask.bits(), mask.validity, words,
+                  has_bytes ? byte_flags{{mask.data<u8>(), mask.size}} : byte_flags{});
   counted_word last{};
   device.download(&last, words + bit_count_words(mask.size) - 1, sizeof last);
   return {{words}, last.ones_before + __builtin_popcountl(last.bits)};

@@ -9,7 +9,14 @@
 
 namespace colwarp::detail {
 
+// What a sample says of the keys.
+struct group_outlook {
+  i64 groups;
+  bool has_hot_keys;
+};
+
 struct cache_plan {
+  int entry_bits = 0;
   int copy_bits = 0;  // lanes spread over two to this many copies of a group's cell
   int probes = 0;     // none turns the cache off
 };
@@ -19,40 +26,50 @@ struct group_pass {
   integer_column values;
   i64 first_row;  // of the whole input, where these are a part of it
   group_table table;
-  cache_plan cache;
+  group_outlook outlook;
   u64* counts;  // of each slot's non-null values, if they are wanted
 };
 
 template <class Update>
 struct aggregate_rows {
-  static constexpr launch_shape shape{.threads = 512, .items = 4, .min_resident = 3};
-
-  struct cache {
-    u64 words[cache_cells];
-    typename Update::cell_word cells[Update::cell_words * cache_cells];
-    u32 counts[cache_cells];
-  };
+  using cell_word = typename Update::cell_word;
+  static constexpr launch_shape shape{.threads = 768, .items = 4, .min_resident = 2};
   template <block B>
-  using shared = cache;
+  using shared = sized_storage;
 
   group_pass pass;
   Update update;
+  cache_plan plan;
+
+  // Those of a cell that has an entry to itself.
+  int cell_bytes() const { return sizeof(u64) + sum_bytes + (pass.counts != nullptr ? sizeof(u32) : 0); }
+  int shared_bytes() const { return plan.probes == 0 ? 0 : cells() * cell_bytes(); }
 
   template <block B>
-  COLWARP_DEVICE void operator()(B block, cache& held) const {
-    if (pass.cache.probes != 0) clear(block, held);
+  COLWARP_DEVICE void operator()(B block, sized_storage& storage) const {
+    const cache held{storage.at<cell_word>(0), storage.at<u64>(cells() * sum_bytes),
+                     storage.at<u32>(cells() * (sum_bytes + sizeof(u64)))};
+    if (plan.probes != 0) clear(block, held);
     const i64 rows = pass.keys.stored.rows.size;
 
     for (i64 first = block.index() * B::tile; first < rows; first += block.count() * B::tile) {
       tile_rows<B> mine{};
       load(block, first, static_cast<int>(min<i64>(B::tile, rows - first)), mine);
-      if (pass.cache.probes != 0) add_to_cache(block, held, mine);
+      if (plan.probes != 0) add_to_cache(block, held, mine);
       if (block.ballot(!add_to_table(block, mine)) != 0) break;
     }
-    if (pass.cache.probes != 0) flush(block, held);
+    if (plan.probes != 0) flush(block, held);
   }
 
  private:
+  static constexpr int sum_bytes = Update::cell_words * sizeof(cell_word);
+
+  struct cache {
+    cell_word* cells;
+    u64* words;
+    u32* counts;
+  };
+
   // What is left to do for a row.
   enum task : u32 { nothing = 0, claim = 1, count = 2, add = 4 };
 
@@ -107,21 +124,24 @@ struct aggregate_rows {
     });
   }
 
-  COLWARP_DEVICE int entries() const { return cache_cells >> pass.cache.copy_bits; }
+  COLWARP_DEVICE int entries() const { return 1 << plan.entry_bits; }
+  COLWARP_DEVICE int cells() const { return entries() << plan.copy_bits; }
 
   template <block B>
-  COLWARP_DEVICE void add_to_cache(B block, cache& held, tile_rows<B>& mine) const {
-    const int copy = block.lane() & ((1 << pass.cache.copy_bits) - 1);
+  COLWARP_DEVICE void add_to_cache(B block, const cache& held, tile_rows<B>& mine) const {
+    const int copy = block.lane() & ((1 << plan.copy_bits) - 1);
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {
       const int entry = find_in_cache(block, held.words, mine.words[item]);
       block.sync_warp();
       if (entry < 0) continue;
-      const int cell = entry << pass.cache.copy_bits | copy;
+      const int cell = entry << plan.copy_bits | copy;
       const bool has_value = mine.tasks[item] > claim;
       if (has_value && pass.counts != nullptr) block.atomic_add(held.counts + cell, u32{1}, scope::block);
       mine.tasks[item] =
-          !has_value || update.add_to_cell(block, held.cells + cell, mine.operands[item]) ? nothing : add;
+          !has_value || update.add_to_cell(block, held.cells + cell * Update::cell_words, mine.operands[item])
+              ? nothing
+              : add;
     }
   }
 
@@ -130,12 +150,12 @@ struct aggregate_rows {
   COLWARP_DEVICE int find_in_cache(B block, u64* words, u64 word) const {
     const u64 stored = word ^ group_table::set_apart;
     const u32 hash = static_cast<u32>(word) * 0x9e3779b1U + static_cast<u32>(word >> 32) * 0x85ebca6bU;
-    u32 entry = hash >> (32 - cache_cell_bits + pass.cache.copy_bits);
+    u32 entry = hash >> (32 - plan.entry_bits);
     const u32 step =
-        hash >> 10 | 1;  // a warp waits for its longest probe, and steps that differ keep that short
+        hash >> 6 | 1;  // a warp waits for its longest probe, and steps that differ keep that short
     if (stored == 0) return -1;
     COLWARP_LOOP
-    for (int left = pass.cache.probes;; entry = (entry + step) & (entries() - 1)) {
+    for (int left = plan.probes;; entry = (entry + step) & (entries() - 1)) {
       const u64 held = block.load_cached(words + entry);
       if (held == stored) break;
       if (held == 0) {
@@ -178,25 +198,24 @@ struct aggregate_rows {
   }
 
   template <block B>
-  COLWARP_DEVICE static void clear(B block, cache& held) {
-    for (int i = block.thread(); i < cache_cells; i += B::threads) {
-      held.words[i] = 0;
-      held.counts[i] = 0;
-      for (int word = 0; word < Update::cell_words; ++word) held.cells[word * cache_cells + i] = 0;
-    }
+  COLWARP_DEVICE void clear(B block, const cache& held) const {
+    for (int i = block.thread(); i < entries(); i += B::threads) held.words[i] = 0;
+    for (int i = block.thread(); i < cells() * Update::cell_words; i += B::threads) held.cells[i] = 0;
+    for (int i = block.thread(); i < cells() && pass.counts != nullptr; i += B::threads) held.counts[i] = 0;
     block.sync();
   }
 
   template <block B>
   COLWARP_DEVICE void flush(B block, const cache& held) const {
     block.sync();
-    const int copies = 1 << pass.cache.copy_bits;
+    const int copies = 1 << plan.copy_bits;
     COLWARP_LOOP
     for (int entry = block.thread(); entry < entries(); entry += B::threads) {
       const i64 slot =
           held.words[entry] == 0 ? -1 : pass.table.claim(block, held.words[entry] ^ group_table::set_apart);
       if (slot < 0) continue;
-      update.flush(block, slot, held.cells + entry * copies, copies);
+      update.flush(block, slot, held.cells + entry * copies * Update::cell_words, copies);
+      if (pass.counts == nullptr) continue;
       u64 count = 0;
       for (int i = 0; i < copies; ++i) count += held.counts[entry * copies + i];
       if (count != 0) block.atomic_add(pass.counts + slot, count, scope::device);

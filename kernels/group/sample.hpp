@@ -46,27 +46,31 @@ struct sample_keys {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
-    key_sample mine{};
+    word_range words{};
+    u32 seen[3] = {};
     for_sampled_rows(block, keys[0].size, [&](i64 row) {
       const u64 word = keys[0][row].rank;
       u32* count = repeats + table.claim(block, hash_row(keys, row));
       const u32 before = block.load_relaxed(count) < 3 ? block.atomic_add(count, u32{1}, scope::device) : 3;
-      mine = uniting{}.combine(mine, {word, ~word, {before == 0, before == 1, before == 2}});
+      words = uniting{}.combine(words, {word, ~word});
+      for (u32 times = 0; times < 3; ++times) seen[times] += before == times ? 1 : 0;
     });
-    mine = reduce_warp(block, mine, uniting{});
+    for (u32& count : seen) count = block.sum_lanes(count);
+    words = reduce_warp(block, words, uniting{});
     if (block.lane() != 0) return;
-    block.atomic_max(&out->highest_word, mine.highest_word, scope::device);
-    block.atomic_max(&out->lowest_word_complement, mine.lowest_word_complement, scope::device);
-    for (int i = 0; i < 3; ++i) block.atomic_add(out->seen + i, mine.seen[i], scope::device);
+    block.atomic_max(&out->highest_word, words.highest, scope::device);
+    block.atomic_max(&out->lowest_word_complement, words.lowest_complement, scope::device);
+    for (int i = 0; i < 3; ++i) block.atomic_add(out->seen + i, seen[i], scope::device);
   }
 
  private:
+  struct word_range {
+    u64 highest, lowest_complement;
+  };
   struct uniting {
-    COLWARP_DEVICE key_sample identity() const { return {}; }
-    COLWARP_DEVICE key_sample combine(const key_sample& a, const key_sample& b) const {
-      return {max(a.highest_word, b.highest_word),
-              max(a.lowest_word_complement, b.lowest_word_complement),
-              {a.seen[0] + b.seen[0], a.seen[1] + b.seen[1], a.seen[2] + b.seen[2]}};
+    COLWARP_DEVICE word_range identity() const { return {}; }
+    COLWARP_DEVICE word_range combine(word_range a, word_range b) const {
+      return {max(a.highest, b.highest), max(a.lowest_complement, b.lowest_complement)};
     }
   };
 };

@@ -17,9 +17,7 @@
 
 namespace colwarp::detail {
 
-inline constexpr int cache_cell_bits = 11;
-inline constexpr int cache_cells = 1 << cache_cell_bits;  // the words of one cell lie this far apart
-inline constexpr int cache_row_bits = 20;                 // a block adds fewer rows than two to this
+inline constexpr int cache_row_bits = 20;  // a block adds fewer rows than two to this
 
 // Floats become doubles, and integers are extended to 64 bits.
 template <int Items>
@@ -77,8 +75,8 @@ struct add_exactly {
     u64 upper = values.format.is_signed ? static_cast<i64>(operand) >> 32 : operand >> 32;
     if (is_float() && !split(bit_cast<double>(operand), lowest, upper)) return false;
     upper += (u64{lowest} + block.atomic_add(cell, lowest, scope::block)) >> 32;
-    upper += block.atomic_add(cell + cache_cells, static_cast<u32>(upper), scope::block);
-    block.atomic_add(cell + 2 * cache_cells, static_cast<u32>(upper >> 32), scope::block);
+    upper += block.atomic_add(cell + 1, static_cast<u32>(upper), scope::block);
+    block.atomic_add(cell + 2, static_cast<u32>(upper >> 32), scope::block);
     return true;
   }
 
@@ -107,9 +105,8 @@ struct add_exactly {
   template <block B>
   COLWARP_DEVICE void flush(B block, i64 slot, const u32* cells, int copies) const {
     i128 total = 0;
-    for (const u32* cell = cells; cell < cells + copies; ++cell)
-      total += i128{static_cast<i32>(cell[2 * cache_cells])} * (i128{1} << 64) +
-               (u64{cell[cache_cells]} << 32 | cell[0]);
+    for (const u32* cell = cells; cell < cells + copies * cell_words; cell += cell_words)
+      total += i128{static_cast<i32>(cell[2])} * (i128{1} << 64) + (u64{cell[1]} << 32 | cell[0]);
     add(block, slot, total, cell_unit - window.unit);
   }
 

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "kernels/collective/column_view.hpp"
+#include "kernels/collective/load.hpp"
 #include "kernels/collective/partition_point.hpp"
 #include "kernels/device/block.hpp"
 
 namespace colwarp::detail {
 
 // Items are odd, which spares bank conflicts.
-constexpr launch_shape merge_shape(u64 key_bytes, bool carries) {
-  if (key_bytes <= 4) return {.threads = 256, .items = carries ? 15 : 23};
-  if (key_bytes <= 8) return {.threads = 256, .items = carries ? 11 : 15};
+constexpr launch_shape merge_shape(u64 key_bytes, bool keeps_places) {
+  if (key_bytes <= 4 && !keeps_places) return {.threads = 512, .items = 23, .copies_in_bulk = true};
+  if (key_bytes <= 4) return {.threads = 256, .items = 15, .copies_in_bulk = true};
+  if (key_bytes <= 8) return {.threads = 256, .items = keeps_places ? 11 : 21, .copies_in_bulk = true};
   return {.threads = 256, .items = key_bytes <= 16 ? 7 : 3};
 }
 // Larger records are compared where they lie, and moved once.
@@ -41,13 +42,19 @@ struct carry_nothing {};
 struct run_pair {
   i64 first;
   row_range left, right;
+
+  COLWARP_DEVICE i64 end() const { return first + left.size() + right.size(); }
 };
 
 struct whole_inputs {
   i64 left_size, right_size;
+  const run_pair* values = nullptr;  // on the device; with nulls, the part of the inputs that has none
 
   COLWARP_DEVICE i64 size() const { return left_size + right_size; }
-  COLWARP_DEVICE run_pair around(i64) const { return {0, {0, left_size}, {0, right_size}}; }
+  COLWARP_DEVICE run_pair around(i64) const {
+    return values == nullptr ? run_pair{0, {0, left_size}, {0, right_size}} : *values;
+  }
+  COLWARP_DEVICE i64 first_row() const { return around(0).first; }
 };
 
 // A step of a merge sort: both inputs are one array of sorted runs, each a multiple of the tile long.
@@ -55,6 +62,7 @@ struct run_pairs {
   i64 rows, run;
 
   COLWARP_DEVICE i64 size() const { return rows; }
+  COLWARP_DEVICE i64 first_row() const { return 0; }
   COLWARP_DEVICE run_pair around(i64 row) const {
     const i64 first = row / (2 * run) * (2 * run);
     const i64 middle = min(first + run, rows);
@@ -74,10 +82,17 @@ struct cut_tile {
 
   template <block B>
   COLWARP_DEVICE void operator()(B, i64 index) const {
-    const run_pair pair = runs.around(index * tile);
-    cuts[index] = merge_path(
-        pair.left.size(), pair.right.size(), index * tile - pair.first,
-        [&](i64 a, i64 b) { return less(right[pair.right.begin + b], left[pair.left.begin + a]); });
+    const i64 first = runs.first_row() + index * tile;
+    const run_pair pair = runs.around(first);
+    const i64 diagonal = min(first, pair.end()) - pair.first;
+    const auto is_before = [&](i64 a) {
+      return !less(right[pair.right.begin + diagonal - 1 - a], left[pair.left.begin + a]);
+    };
+    const row_range open{max<i64>(diagonal - pair.right.size(), 0), min(diagonal, pair.left.size())};
+    // At whole tiles every step reads the same few keys of both inputs, so those probes hit the cache.
+    const i64 coarse = tile * partition_point(divide_up(open.begin, tile), divide_up(open.end, tile),
+                                              [&](i64 tiles) { return is_before(tiles * tile); });
+    cuts[index] = partition_point(max(open.begin, coarse - tile + 1), min(open.end, coarse), is_before);
   }
 };
 
@@ -86,11 +101,15 @@ template <class Key, class Keys, class Runs, class Less, class Carry>
 struct merge_tiles {
   static constexpr bool carries = !is_same<Carry, carry_nothing>;
   static constexpr bool writes_keys = is_same<Keys, span<const Key>>;
-  static constexpr launch_shape shape = merge_shape(sizeof(Key), carries);
+  // A sort's merges have the tile of its first step.
+  static constexpr launch_shape shape = merge_shape(sizeof(Key), carries || is_same<Runs, run_pairs>);
+  static constexpr int vector_keys =
+      writes_keys && packs_into_vectors<Key> ? sizeof(bytes16) / sizeof(Key) : 1;
 
   template <block B>
   struct shared {
-    uninitialized<Key, B::tile + 1> keys;  // a merge reads one key ahead
+    // Each side may start within a vector, and a merge reads one key ahead.
+    alignas(bytes16) alignas(Key) uninitialized<Key, B::tile + 2 * vector_keys - 1> keys;
     u16 places[carries ? B::tile : 1];
   };
 
@@ -104,11 +123,14 @@ struct merge_tiles {
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
     const merged_tile tile = locate(block, storage.places);
-    stage(block, storage.keys.values, left, tile.left_first, tile.left_size);
-    stage(block, storage.keys.values + tile.left_size, right, tile.right_first, tile.size - tile.left_size);
+    if (tile.size == 0) return;
+    const int left_begin = stage(block, storage, 0, left, tile.left_first, tile.left_size);
+    const int left_end = left_begin + tile.left_size;
+    const int right_begin =
+        stage(block, storage, left_end, right, tile.right_first, tile.size - tile.left_size);
     block.sync_staged();
 
-    const auto mine = merge_mine(block, tile, storage);
+    const auto mine = merge_mine(block, tile, left_begin, right_begin - left_end, storage);
     block.sync();
     if constexpr (writes_keys) {
       if (out != nullptr) store(block, mine, tile, storage.keys.values);
@@ -119,11 +141,11 @@ struct merge_tiles {
  private:
   template <block B>
   COLWARP_DEVICE merged_tile locate(B block, const u16* places) const {
-    const i64 first = block.index() * B::tile;
-    const i64 size = min<i64>(B::tile, runs.size() - first);
+    const i64 first = runs.first_row() + block.index() * B::tile;
     const run_pair pair = runs.around(first);
+    const i64 size = clamp<i64>(pair.end() - first, 0, B::tile);
     const i64 cut = cuts[block.index()];
-    const bool ends_pair = first + size == pair.first + pair.left.size() + pair.right.size();
+    const bool ends_pair = first + size >= pair.end();
     // Unsorted input can put the cuts in any order.
     const i64 left_size = clamp((ends_pair ? pair.left.size() : cuts[block.index() + 1]) - cut, i64{0}, size);
     return {first,
@@ -134,33 +156,40 @@ struct merge_tiles {
             places};
   }
 
+  // Keys keep their place within a vector, for the fastest copy. Returns where they start, from `begin` on.
   template <block B>
-  COLWARP_DEVICE static void stage(B block, Key* to, const Keys& from, i64 first, int count) {
+  COLWARP_DEVICE static int stage(B block, shared<B>& storage, int begin, const Keys& from, i64 first,
+                                  int count) {
     if constexpr (writes_keys) {
-      block.stage(to, from.data + first, count);
+      begin += static_cast<int>((address_of(from.data + first) / sizeof(Key) - begin) % vector_keys);
+      block.stage(storage.keys.values + begin, from.data + first, count);
     } else {
-      for (int i = block.thread(); i < count; i += B::threads) to[i] = from[first + i];
+      for (int i = block.thread(); i < count; i += B::threads) storage.keys[begin + i] = from[first + i];
     }
+    return begin;
   }
 
+  // The left keys start at `lead`, and the right ones `gap` after those end.
   template <block B>
-  COLWARP_DEVICE uninitialized<Key, B::items> merge_mine(B block, const merged_tile& tile,
+  COLWARP_DEVICE uninitialized<Key, B::items> merge_mine(B block, const merged_tile& tile, int lead, int gap,
                                                          shared<B>& storage) const {
-    const Key* keys = storage.keys.values;
+    const Key* keys = storage.keys.values + lead;
+    const int right_begin = tile.left_size + gap;
     const int first = min(block.thread() * B::items, tile.size);
     int a = merge_path(tile.left_size, tile.size - tile.left_size, first,
-                       [&](int i, int j) { return less(keys[tile.left_size + j], keys[i]); });
-    int b = tile.left_size + first - a;
+                       [&](int i, int j) { return less(keys[right_begin + j], keys[i]); });
+    int b = right_begin + first - a;
     Key left_key = keys[a];
     Key right_key = keys[b];
 
     uninitialized<Key, B::items> mine;
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) {
-      const bool takes_right = b < tile.size && (a >= tile.left_size || less(right_key, left_key));
+      const bool takes_right = b < tile.size + gap && (a >= tile.left_size || less(right_key, left_key));
       const int place = takes_right ? b : a;
 
-      if constexpr (carries) storage.places[block.thread() * B::items + i] = static_cast<u16>(place);
+      if constexpr (carries)
+        storage.places[block.thread() * B::items + i] = static_cast<u16>(takes_right ? b - gap : a);
       const Key next = keys[place + 1];
       if (takes_right) {
         mine[i] = right_key;
@@ -181,12 +210,7 @@ struct merge_tiles {
                             Key* exchange) const {
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) exchange[block.thread() * B::items + i] = mine[i];
-    block.sync();
-    Key* to = out + tile.first + block.thread();
-    COLWARP_UNROLL
-    for (int i = 0; i < B::tile; i += B::threads) {
-      if (i + block.thread() < tile.size) to[i] = exchange[i + block.thread()];
-    }
+    block.write_back(out + tile.first, exchange, tile.size);
   }
 };
 

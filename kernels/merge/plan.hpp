@@ -3,6 +3,7 @@
 #include "kernels/collective/each_index.hpp"
 #include "kernels/merge/carry.hpp"
 #include "kernels/merge/keys.hpp"
+#include "kernels/merge/nulls.hpp"
 
 namespace colwarp::detail {
 
@@ -21,6 +22,18 @@ template <class Key, executor E, class Keys, class Less, class Carry>
 void merge_keys(E& device, const Keys& left, const Keys& right, const Less& less, Key* out,
                 const Carry& carry) {
   merge_runs<Key>(device, left, right, whole_inputs{left.size, right.size}, less, out, carry);
+}
+
+// Writes all but the non-null rows of a merge, and tells the device where those are.
+template <executor E>
+buffer<split_inputs> merge_nulls(E& device, const column_view& left, const column_view& right,
+                                 bool nulls_first, int key_bytes, void* out, u32* out_validity,
+                                 const carry_columns& carry) {
+  buffer<split_inputs> split(device, 1);
+  launch_each(device, 1, split_at_nulls{left, right, nulls_first, split.data()});
+  const i64 size = left.size + right.size;
+  launch_over(device, join_nulls{split.data(), size, key_bytes, out, out_validity, carry}, size);
+  return split;
 }
 
 template <class T>

@@ -71,7 +71,8 @@ struct finish_total {
 template <class U>
 struct sum_pieces_exactly {
   using partial = exact_total;
-  static constexpr launch_shape shape = reduce_shape;
+  // Narrow values take more adds for each byte, and so more warps to hide them.
+  static constexpr launch_shape shape{reduce_shape.threads, reduce_shape.items, sizeof(U) == 8 ? 2 : 3};
   template <block B>
   using shared = shared_exact_total<B>;
 

@@ -28,7 +28,9 @@ void reduce_column(E& device, Kernel kernel, const column_view& rows, typename K
     kernel.work = pieces{nullptr, {rows, out}, least_rows};
     return device.launch(kernel, 1);
   }
-  const i64 share = resident_share<Kernel>(device, rows.size);
+  // Multiprocessors read at different speeds, so with a long column each takes several shares.
+  const i64 waves = rows.size >= i64{1} << 25 ? 3 : 1;
+  const i64 share = resident_share(device, kernel, divide_up(rows.size, waves));
   const buffer<typename Kernel::partial> partials(device, divide_up(rows.size, share));
   kernel.work = pieces{nullptr, {rows, partials.data()}, share};
   device.launch(kernel, partials.size());

@@ -69,9 +69,16 @@ void roll_fixed(E& device, const column_view& rows, const A& fold, const window_
   const i64 blocks = divide_up(rows.size, block_rows);
   const row_range gap{offsets.begin + segment, offsets.end};
   const auto gap_totals = fold_gaps<T>(device, rows, fold, frame, gap, block_rows, blocks);
-  device.launch(kernel{{rows, fold, offsets.begin, frame.min_periods, out, segment, block_rows, gap.size(),
-                        gap_totals.data()}},
-                blocks);
+  const slide_job<A> job{.rows = rows,
+                         .fold = fold,
+                         .window_start = offsets.begin,
+                         .min_periods = frame.min_periods,
+                         .out = out,
+                         .segment = segment,
+                         .block_rows = block_rows,
+                         .gap = gap.size(),
+                         .gap_totals = gap_totals.data()};
+  device.launch(kernel{job}, blocks);
 }
 
 template <executor E, class Frame, class Result, class Compute>

@@ -7,8 +7,8 @@ namespace colwarp::detail {
 
 // Items are odd, which spares bank conflicts.
 COLWARP_DEVICE constexpr launch_shape slide_states_shape(u64 state_bytes) {
-  if (state_bytes <= 4) return {.threads = 256, .items = 17, .min_resident = 4};
-  if (state_bytes <= 8) return {.threads = 256, .items = 9, .min_resident = 5};
+  if (state_bytes <= 4) return {.threads = 256, .items = 21, .min_resident = 4};
+  if (state_bytes <= 8) return {.threads = 256, .items = 11, .min_resident = 4};
   return {.threads = 256, .items = 5};
 }
 
@@ -42,17 +42,26 @@ struct slide_states {
 
     const auto results = job.out.from(first_row);
     const auto size = static_cast<int>(min<i64>(job.block_rows, job.rows.size - first_row));
+    const auto result_of_window = [&](int i, i64 count) {
+      const state window =
+          job.fold.combine(job.fold.combine(items[i], between.state), tile.prefixes[i + job.segment]);
+      return job.out.finish_checked(block, first_row + i, job.fold, window, count);
+    };
     const auto write_all = [&](auto count_in_tile) {
       for (int i = block.thread(); i < job.block_rows; i += B::threads) {
         const i64 count = between.count + count_in_tile(i);
-        results.write(block, i, size, count >= job.min_periods, [&] {
-          const state window =
-              job.fold.combine(job.fold.combine(items[i], between.state), tile.prefixes[i + job.segment]);
-          return job.out.finish_checked(block, first_row + i, job.fold, window, count);
-        });
+        results.write(block, i, size, count >= job.min_periods, [&] { return result_of_window(i, count); });
       }
     };
-    if (is_full) {
+    const i64 full_count = between.count + job.segment;
+    if (is_full && full_count >= job.min_periods) {
+      COLWARP_UNROLL
+      for (int step = 0; step < B::tile; step += B::threads) {
+        if (step + block.thread() >= size) break;
+        (results.values + block.thread())[step] = result_of_window(step + block.thread(), full_count);
+      }
+      if (results.validity != nullptr) set_first_bits(block, results.validity, size);
+    } else if (is_full) {
       write_all([&](int) { return job.segment; });
     } else {
       write_all([&](int i) { return tile.present.within(block, i, i + job.segment); });

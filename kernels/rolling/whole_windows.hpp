@@ -48,7 +48,7 @@ inline constexpr int unrolled_length_of<Function> = Function::unrolled_length;
 template <class Result, class Function, class... Columns>
 struct call_on_windows {
   static constexpr int length = unrolled_length_of<Function>;
-  static constexpr launch_shape shape = length == 0 ? launch_shape{256, 4} : launch_shape{128, 9, 3};
+  static constexpr launch_shape shape = length == 0 ? launch_shape{256, 4} : launch_shape{128, 15, 2};
   static constexpr int staged_bytes = 32 * 1024;
   // A multiple of 64 rows keeps each column aligned.
   static constexpr int capacity = staged_bytes / (sizeof(typename Columns::type) + ...) / 64 * 64;
@@ -125,7 +125,7 @@ struct call_on_windows {
   // With the length known, neighbouring windows share their loads, and weights become constants.
   template <block B>
   COLWARP_DEVICE void call_unrolled(B block, const window_output<Result>& to, shared<B>& storage) const {
-    constexpr int neighbours = 3;  // odd, which spares bank conflicts
+    constexpr int neighbours = 5;  // odd, which spares bank conflicts
     COLWARP_LOOP
     for (int first = block.thread() * neighbours; first < B::tile; first += B::threads * neighbours) {
       COLWARP_UNROLL
@@ -133,8 +133,7 @@ struct call_on_windows {
         to.values[first + i] = function(
             window_view<typename Columns::type>{staged<Columns>(storage) + first + i, {}, length, length}...);
     }
-    if (to.validity == nullptr) return;
-    for (int word = block.thread(); word < B::tile / 32; word += B::threads) to.validity[word] = ~u32{0};
+    if (to.validity != nullptr) set_first_bits(block, to.validity, B::tile);
   }
 
   template <block B, class ValuesOf>

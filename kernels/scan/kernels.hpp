@@ -106,12 +106,7 @@ struct scan_tiles {
     } else {
       walk<false, B>(my_first, mine, start, write);
     }
-    block.sync();
-    result* to = out.values + first + block.thread();
-    COLWARP_UNROLL
-    for (int i = 0; i < B::tile; i += B::threads) {
-      if (i + block.thread() < size) to[i] = storage.cells[i + block.thread()].scanned;
-    }
+    store(block, storage.cells.values, size, out.values + first);
   }
 
  private:
@@ -126,6 +121,16 @@ struct scan_tiles {
       }
     }
     block.sync_staged();
+  }
+
+  template <block B>
+  COLWARP_DEVICE static void store(B block, const cell* cells, int size, result* to) {
+    if constexpr (sizeof(result) == sizeof(cell)) {
+      block.write_back(to, &cells->scanned, size);
+    } else {
+      block.sync();
+      for (int i = block.thread(); i < size; i += B::threads) to[i] = cells[i].scanned;
+    }
   }
 
   // Calls visit(item, is_valid, state before it, state through it), and returns the last state.

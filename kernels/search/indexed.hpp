@@ -15,26 +15,26 @@ template <class T>
 struct sampled_levels {
   static constexpr int node_bits = sizeof(T) <= 4 ? 3 : sizeof(T) == 8 ? 2 : 1;
   static constexpr int node_keys = 1 << node_bits;
-  static constexpr int top_capacity = 32 * 1024 / max<int>(sizeof(T), 4);
-  static constexpr int most_levels = 40;
 
-  struct alignas(min(sizeof(T) * node_keys, sizeof(bytes16))) node {
-    uninitialized<T, node_keys> keys;
-  };
+  static constexpr int most_levels = 40;
 
   T* entries = nullptr;
   i64 starts[most_levels] = {};  // level n lies at [starts[n], starts[n + 1])
   int top = 0;
-  int top_bits = 0;  // the top level has at most 2^top_bits entries
+  int top_bits = 0;    // the top level has at most 2^top_bits entries
+  int held_nodes = 0;  // of the level below that, which shared storage has room for as well
 
-  explicit sampled_levels(i64 key_count) {
-    i64 size = key_count + node_keys - 1;  // the first node may start before the keys
+  // The first node may start before the keys, so `size` counts those places too.
+  sampled_levels(i64 size, int shared_bytes) {
+    const i64 top_capacity = (i64{1} << (31 - __builtin_clz(shared_bytes))) / max<i64>(sizeof(T), 4);
     do {
       size = divide_up(size, node_keys);
       ++top;
       starts[top + 1] = starts[top] + round_up(size, node_keys);
     } while (size > top_capacity);
-    while (i64{1} << top_bits < size) ++top_bits;
+    while (i64{1} << top_bits < max<i64>(size, sizeof(bytes16))) ++top_bits;
+    const i64 room = (shared_bytes / i64{sizeof(T)} - (i64{1} << top_bits)) / node_keys;
+    if (top > 1) held_nodes = static_cast<int>(min(room, size));
   }
 
   COLWARP_DEVICE i64 size() const { return starts[top + 1]; }
@@ -70,20 +70,27 @@ struct sample_levels {
 template <class T, class Job>
 struct search_levels {
   using levels = sampled_levels<T>;
-  static constexpr launch_shape shape{.threads = 1024, .items = 1, .min_resident = 2};
+  static constexpr launch_shape shape{.threads = 1024, .items = 2};
   template <block B>
-  using shared = uninitialized<T, levels::top_capacity>;
+  using shared = sized_storage;
 
   Job job;
   levels index;
   query_survey survey;
 
+  int shared_bytes() const {
+    return (sizeof(T) << index.top_bits) + index.held_nodes * levels::node_keys * sizeof(T);
+  }
+
   template <block B>
-  COLWARP_DEVICE void operator()(B block, shared<B>& tree) const {
+  COLWARP_DEVICE void operator()(B block, sized_storage& storage) const {
     if (!survey.is_scattered()) return;
+
     const span<const T> keys = job.keys();
-    load_top(block, tree);
-    block.sync();
+    load_top(block, storage.at<T>(0));
+    T* held = storage.at<T>(sizeof(T) << index.top_bits);
+    block.stage(held, index.entries + index.starts[index.top - 1], index.held_nodes * levels::node_keys);
+    block.sync_staged();
 
     const T last_key = keys[keys.size - 1];
     constexpr int depth = min(B::items, 16);  // searches in flight
@@ -93,25 +100,24 @@ struct search_levels {
       bool is_past[depth];
       i64 node[depth];
       COLWARP_UNROLL
-      for (int n = 0; n < depth; ++n) {
-        is_past[n] = job.is_before(last_key, queries[n]);
-        node[n] = search_top(tree, queries[n]);
-      }
+      for (int n = 0; n < depth; ++n) is_past[n] = job.is_before(last_key, queries[n]);
+      search_top(storage, queries, node);
       for (int level = index.top - 1; level > 0; --level) {
         // A query past the last key would walk off the level, as could any with an inconsistent comparator.
         const i64 last_node = ((index.starts[level + 1] - index.starts[level]) >> levels::node_bits) - 1;
         COLWARP_UNROLL
         for (int n = 0; n < depth; ++n) {
-          node[n] = descend(index.entries + index.starts[level], min(node[n], last_node), queries[n]);
+          const bool is_held = level == index.top - 1 && node[n] < index.held_nodes;
+          node[n] = descend(block, is_held ? held : index.entries + index.starts[level],
+                            min(node[n], last_node), queries[n]);
         }
       }
       COLWARP_UNROLL
-      for (int n = 0; n < depth; ++n)
-        node[n] = is_past[n] ? keys.size : search_leaf(keys, node[n], queries[n]);
+      for (int n = 0; n < depth; ++n) node[n] = search_leaf(block, keys, node[n], queries[n]);
       COLWARP_UNROLL
       for (int n = 0; n < depth; ++n) {
         const i64 query = first + block.thread() + n * B::threads;
-        if (query < job.queries.size) job.answer(query, node[n]);
+        if (query < job.queries.size) job.answer(query, is_past[n] ? keys.size : node[n]);
       }
     }
   }
@@ -119,7 +125,7 @@ struct search_levels {
  private:
   // Breadth first, with the root at 1. In sorted order the probes of one step would all share a bank.
   template <block B>
-  COLWARP_DEVICE void load_top(B block, shared<B>& tree) const {
+  COLWARP_DEVICE void load_top(B block, T* tree) const {
     for (int i = 1 + block.thread(); i < 1 << index.top_bits; i += B::threads) {
       const int depth = 63 - block.leading_zeros(i);
       const int rank = ((2 * (i - (1 << depth)) + 1) << (index.top_bits - 1 - depth)) - 1;
@@ -127,26 +133,77 @@ struct search_levels {
     }
   }
 
-  template <class Tree>
-  COLWARP_DEVICE int search_top(const Tree& tree, const T& query) const {
-    int at = 1;
-    for (int bit = 0; bit < index.top_bits; ++bit) at = 2 * at + (job.is_before(tree[at], query) ? 1 : 0);
-    return at - (1 << index.top_bits);
+  // Places count bytes, which spares each step a multiply.
+  template <int N>
+  COLWARP_DEVICE void search_top(sized_storage& tree, const uninitialized<T, N>& queries,
+                                 i64 (&nodes)[N]) const {
+    u32 at[N];
+    for (u32& root : at) root = sizeof(T);
+    COLWARP_LOOP
+    for (int bit = 0; bit < index.top_bits; ++bit) {
+      COLWARP_UNROLL
+      for (int n = 0; n < N; ++n)
+        at[n] +=
+            at[n] + (job.is_before(*tree.at<T>(static_cast<int>(at[n])), queries[n]) ? u32{sizeof(T)} : 0);
+    }
+    COLWARP_UNROLL
+    for (int n = 0; n < N; ++n) nodes[n] = at[n] / u32{sizeof(T)} - (u32{1} << index.top_bits);
   }
 
-  COLWARP_DEVICE i64 descend(const T* level, i64 node, const T& query) const {
-    const auto loaded = reinterpret_cast<const typename levels::node*>(level)[node];
+  template <int Keys, block B>
+  COLWARP_DEVICE int count_before(B block, const T* first, const T& query, bool is_read_once) const {
+    struct alignas(min(sizeof(T) * Keys, sizeof(bytes16))) aligned_keys {
+      uninitialized<T, Keys> keys;
+    };
+    const auto load = [&] {
+      if constexpr (sizeof(aligned_keys) == sizeof(bytes16)) {
+        if (is_read_once)
+          return bit_cast<aligned_keys>(block.load_once(reinterpret_cast<const bytes16*>(first)));
+      }
+      return *reinterpret_cast<const aligned_keys*>(first);
+    };
+    const aligned_keys loaded = load();
     int before = 0;
     COLWARP_UNROLL
-    for (int i = 0; i < levels::node_keys - 1; ++i) before += job.is_before(loaded.keys[i], query) ? 1 : 0;
-    return node * levels::node_keys + before;
+    for (int i = 0; i < Keys; ++i) before += job.is_before(loaded.keys[i], query) ? 1 : 0;
+    return before;
   }
 
-  COLWARP_DEVICE i64 search_leaf(span<const T> keys, i64 node, const T& query) const {
-    const i64 lead = levels::lead(keys);
-    const i64 first = node * levels::node_keys - lead;
-    if (first >= 0 && first + levels::node_keys <= keys.size)
-      return descend(keys.data - lead, node, query) - lead;
+  // A load costs as many turns as it touches nodes. So where a node takes two loads, two lanes read one half
+  // each, of the nodes of both.
+  template <block B>
+  COLWARP_DEVICE int count_in_node(B block, const T* node, const T& query, bool is_read_once = false) const {
+    int before = 0;
+    if constexpr (B::warp_width == 1 || sizeof(T) * levels::node_keys <= sizeof(bytes16)) {
+      before = count_before<levels::node_keys>(block, node, query, is_read_once);
+    } else {
+      constexpr int half = levels::node_keys / 2;
+      const int odd = block.lane() % 2;
+      const auto half_of = [&](int lane) {
+        return count_before<half>(block, block.shuffle(node, lane) + odd * half, block.shuffle(query, lane),
+                                  is_read_once);
+      };
+      const int both = half_of(block.lane() - odd) + 16 * half_of(block.lane() | 1);
+      before = ((both + block.shuffle(both, block.lane() ^ 1)) >> (4 * odd)) % 16;
+    }
+    return min(before, levels::node_keys - 1);
+  }
+
+  template <block B>
+  COLWARP_DEVICE i64 descend(B block, const T* level, i64 node, const T& query) const {
+    return node * levels::node_keys + count_in_node(block, level + node * levels::node_keys, query);
+  }
+
+  // The first and last nodes may be partly outside the keys.
+  template <block B>
+  COLWARP_DEVICE i64 search_leaf(B block, span<const T> keys, i64 node, const T& query) const {
+    const i64 first = node * levels::node_keys - levels::lead(keys);
+    const bool is_whole = first >= 0 && first + levels::node_keys <= keys.size;
+    // Keys that no cache could hold should leave the levels above them there.
+    const bool is_read_once = keys.size > (i64{64} << 20) / i64{sizeof(T)};
+    const int before =
+        count_in_node(block, is_whole ? keys.data + first : index.entries, query, is_read_once);
+    if (is_whole) return first + before;
     const i64 begin = clamp(first, i64{0}, keys.size);
     return begin + job.find(keys.slice(begin, min(first + levels::node_keys, keys.size) - begin), query);
   }

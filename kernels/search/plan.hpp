@@ -10,12 +10,8 @@ namespace colwarp::detail {
 inline constexpr i64 fewest_surveyed_queries = 1 << 16;
 // An index reads all the keys once, which pays only for enough queries.
 inline constexpr i64 most_keys_per_indexed_query = 64;
-
-template <executor E, class Kernel>
-void launch_resident(E& device, const Kernel& kernel, i64 count) {
-  device.launch(kernel,
-                min(divide_up(count, Kernel::shape.tile()), device.template resident_blocks<Kernel>()));
-}
+// More shared storage than this leaves too little cache for the loads in flight.
+inline constexpr int most_index_bytes = 163 * 1024;
 
 template <executor E, class T, class IsBefore>
 void search_many(E& device, const search_job<T, IsBefore>& job) {
@@ -31,7 +27,10 @@ void search_many(E& device, const search_job<T, IsBefore>& job) {
     if (job.sorted.size / most_keys_per_indexed_query <= job.queries.size &&
         address_of(job.sorted.data) % sizeof(T) == 0) {
       survey = {descents.data(), static_cast<u32>(tiles / 8)};
-      sampled_levels<T> index(job.sorted.size);
+      using levels = sampled_levels<T>;
+      // Where nulls come first, only the device knows where the keys start.
+      const i64 lead = job.run == nullptr ? levels::lead(job.sorted) : levels::node_keys - 1;
+      levels index(lead + job.sorted.size, min(device.most_shared_bytes(), most_index_bytes));
       const buffer<T> entries(device, index.size());
       index.entries = entries.data();
       launch_resident(device, sample_levels<T, Job>{job, index, survey}, index.size());

@@ -9,7 +9,7 @@ namespace colwarp::detail {
 template <class Key, class Less, class Carry>
 struct sort_tiles {
   static constexpr bool carries = !is_same<Carry, carry_nothing>;
-  static constexpr launch_shape shape = merge_shape(sizeof(Key), carries);
+  static constexpr launch_shape shape = merge_shape(sizeof(Key), true);
   static constexpr int grain = shape.items;
 
   template <block B>

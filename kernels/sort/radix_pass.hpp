@@ -35,6 +35,7 @@ struct sort_digit {
   Order order;
   int digit;
   const radix_route* route;
+  bool is_of_prefix;
   i64 portion_first;
   const i64* starts;  // of each digit value in the result, after the earlier portions
   i64* next_starts;
@@ -43,7 +44,8 @@ struct sort_digit {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
-    const radix_route::pass pass = route->passes[digit];
+    if ((is_of_prefix ? route->uses_prefix : route->uses_all_digits) == 0) return;
+    const radix_route::pass pass = (is_of_prefix ? route->prefix_passes : route->passes)[digit];
     if (!pass.is_needed) return;
     const row_range rows = route->rows;
     const u32 mask = route->digit_mask;

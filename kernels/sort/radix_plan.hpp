@@ -2,6 +2,7 @@
 
 #include "kernels/bitmap/plan.hpp"
 #include "kernels/sort/radix_pass.hpp"
+#include "kernels/sort/radix_runs.hpp"
 
 namespace colwarp::detail {
 
@@ -15,28 +16,34 @@ struct radix_job {
   void* out_values = nullptr;
   // A flag on the device. If it is there and 0, all keys count as equal, and only nulls move.
   const u32* is_needed = nullptr;
+  // With fewer rows, the launches of a sort by prefix cost more than it can save.
+  i64 least_prefix_rows = i64{1} << 22;
 };
+
+// `starts` has three tables: that of the first portion, and two that the others take in turn.
+inline constexpr i64 start_table = most_digits * digit_values;
 
 template <bool Carries, class U, executor E, class Order>
 void run_radix_passes(E& device, const sort_arrays& arrays, const Order& order, i64 size,
-                      const radix_route* route, i64* starts) {
+                      const radix_route* route, bool is_of_prefix, i64* starts) {
   using kernel = sort_digit<U, Order, Carries>;
   constexpr i64 tile = kernel::shape.tile();
-  constexpr i64 portion_starts = most_digits * digit_values;
   const i64 tiles = divide_up(size, tile);
-  const buffer<u32> words(device,
-                          digit_values * (1 + min(tiles, portion_tiles)));  // the first holds the tickets
-  for (int digit = 0; digit < radix_digits<U, Order>; ++digit) {
+
+  // The first row holds the tickets.
+  const buffer<u32> words(device, digit_values * (1 + min(tiles, portion_tiles)));
+  for (int digit = is_of_prefix ? lowest_prefix_digit : 0; digit < radix_digits<U, Order>; ++digit) {
+    const auto starts_of = [&](i64 portion) {
+      return starts + (portion == 0 ? 0 : 1 + portion % 2) * start_table + i64{digit} * digit_values;
+    };
     for (i64 portion = 0; portion * portion_tiles < tiles; ++portion) {
       const i64 blocks = min(tiles - portion * portion_tiles, portion_tiles);
       device.fill(words.data(), 0, digit_values * (1 + blocks) * i64{sizeof(u32)});
-      const auto starts_of = [&](i64 n) {
-        return starts + n % 2 * portion_starts + i64{digit} * digit_values;
-      };
       device.launch(kernel{arrays,
                            order,
                            digit,
                            route,
+                           is_of_prefix,
                            portion * portion_tiles * tile,
                            starts_of(portion),
                            starts_of(portion + 1),
@@ -64,13 +71,15 @@ void radix_sort(E& device, const radix_job& job, const Order& order) {
                            job.out_keys != nullptr};
 
   const auto census = zeroed_buffer<digit_census>(device, 1);
-  const buffer<i64> starts(device, 2 * most_digits * digit_values);
+  const buffer<i64> starts(device, 3 * start_table);
   const buffer<radix_route> route(device, 1);
   const bitmap validity = job.keys.validity;
-  const i64 share = resident_share<count_digits<U, Order>>(device, size);
-  device.launch(count_digits<U, Order>{job.keys, order, job.is_needed, share, census.data()},
-                divide_up(size, share));
-  device.launch(lay_route{census.data(), radix_digits<U, Order>, size, validity.is_present(), job.nulls_first,
+  count_digits<U, Order> counting{job.keys, order, job.is_needed, 0, census.data()};
+  counting.share = resident_share(device, counting, size);
+  device.launch(counting, divide_up(size, counting.share));
+  constexpr int digits = radix_digits<U, Order>;
+  const bool may_use_prefix = digits == most_digits && size >= job.least_prefix_rows;
+  device.launch(lay_route{census.data(), digits, size, validity.is_present(), job.nulls_first, may_use_prefix,
                           starts.data(), route.data()},
                 1);
   if (validity.is_present()) {
@@ -78,7 +87,14 @@ void radix_sort(E& device, const radix_job& job, const Order& order) {
     launch_each_bit(device, size,
                     take_out_null<U>{arrays, validity, {valid.data()}, route.data(), size, job.out_validity});
   }
-  run_radix_passes<Carries, U>(device, arrays, order, size, route.data(), starts.data());
+
+  if constexpr (digits == most_digits) {
+    if (may_use_prefix) {
+      run_radix_passes<Carries, U>(device, arrays, order, size, route.data(), true, starts.data());
+      launch_resident(device, order_runs<U, Order>{arrays, order, route.data()}, size);
+    }
+  }
+  run_radix_passes<Carries, U>(device, arrays, order, size, route.data(), false, starts.data());
 }
 
 }  // namespace colwarp::detail

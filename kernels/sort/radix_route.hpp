@@ -1,138 +1,75 @@
-// Before a radix sort: count every digit, and decide on the device which passes are needed and where each
-// writes.
+// Before a radix sort: decide on the device which passes are needed, and where each writes.
 #pragma once
 
 #include "kernels/bitmap/kernels.hpp"
+#include "kernels/sort/radix_census.hpp"
 
 namespace colwarp::detail {
 
-inline constexpr int digit_bits = 8;
-inline constexpr int digit_values = 1 << digit_bits;
-inline constexpr int most_digits = 8;
-
-// An order may say that its ranks have fewer digits than its keys.
-template <class U, class Order>
-inline constexpr int radix_digits = sizeof(U);
-template <class U, class Order>
-  requires(Order::digits > 0)
-inline constexpr int radix_digits<U, Order> = Order::digits;
-
-// It starts as zeros.
-struct digit_census {
-  u64 counts[most_digits][digit_values];
-  u64 highest_rank;
-  u64 lowest_rank_complement;
-};
+inline constexpr int lowest_prefix_digit = 3;
 
 enum class sort_buffer : u8 { input, result, spare };
 
+// Where a few leading digits tell nearly all keys apart, the route sorts by that prefix alone, and then
+// orders each short run of equal prefixes. If a long run turns out to be in disorder, a sort by all digits
+// follows.
 struct radix_route {
   struct pass {
     bool is_needed;
     bool is_last;
+
     sort_buffer from, to;
   };
 
   row_range rows;          // those that are not null, in every buffer but the input
   u32 digit_mask;          // 0 where all keys count as equal
   sort_buffer first_stop;  // of the non-null rows, when there are nulls to take out
-  pass passes[most_digits];
-};
-
-template <class U, class Order>
-struct count_digits {
-  static constexpr launch_shape shape{.threads = 512, .items = 16, .min_resident = 3};
-  static constexpr int digits = radix_digits<U, Order>;
-
-  template <block B>
-  struct shared {
-    // Lanes spread over copies, which spares bank conflicts.
-    static constexpr int copies = min(B::warp_width, 32 / digits);
-    u32 counts[digits * digit_values][copies];
-  };
-
-  column_view keys;
-  Order order;
-  const u32* is_needed;
-  i64 share;
-  digit_census* census;
-
-  template <block B>
-  COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
-    constexpr int copies = shared<B>::copies;
-    for (int i = block.thread(); i < digits * digit_values * copies; i += B::threads)
-      storage.counts[i / copies][i % copies] = 0;
-    block.sync();
-
-    U lowest = static_cast<U>(~U{0});
-    U highest = 0;
-    const auto rank_mask = static_cast<U>(is_needed == nullptr || *is_needed != 0 ? ~U{0} : 0);
-    const row_range mine{block.index() * share, min((block.index() + 1) * share, keys.size)};
-    for_each_valid<U>(block, keys.slice(mine), [&](U key, i64) {
-      const U rank = order.rank(key) & rank_mask;
-      lowest = min(lowest, rank);
-      highest = max(highest, rank);
-      COLWARP_UNROLL
-      for (int d = 0; d < digits; ++d) {
-        const int counter = d * digit_values + static_cast<u8>(rank >> (d * digit_bits));
-        block.atomic_add(&storage.counts[counter][block.lane() % copies], u32{1}, scope::block);
-      }
-    });
-    raise(block, &census->highest_rank, highest);
-    raise(block, &census->lowest_rank_complement, ~u64{lowest});
-    block.sync();
-
-    for (int i = block.thread(); i < digits * digit_values; i += B::threads) {
-      u64 count = 0;
-      for (int copy = 0; copy < copies; ++copy) count += storage.counts[i][(copy + i) % copies];
-      if (count != 0)
-        block.atomic_add(&census->counts[i / digit_values][i % digit_values], count, scope::device);
-    }
-  }
-
- private:
-  struct larger {
-    COLWARP_DEVICE u64 identity() const { return 0; }
-    COLWARP_DEVICE u64 combine(u64 a, u64 b) const { return max(a, b); }
-  };
-
-  template <block B>
-  COLWARP_DEVICE static void raise(B block, u64* limit, u64 mine) {
-    mine = reduce_warp(block, mine, larger{});
-    if (block.lane() == 0 && block.load_relaxed(limit) < mine) block.atomic_max(limit, mine, scope::device);
-  }
+  u32 uses_prefix, uses_all_digits;
+  int prefix_shift;
+  pass prefix_passes[most_digits], passes[most_digits];
 };
 
 // One block turns the counts into the first place of each digit value, and lays the route.
 struct lay_route {
   static constexpr launch_shape shape{.threads = digit_values, .items = 1};
   template <block B>
-  using shared = per_warp<B, i64>;
+  struct shared {
+    per_warp<B, i64> totals;
+    per_warp<B, double> square_totals;
+    double squares[most_digits];  // of each digit's counts
+  };
 
   const digit_census* census;
   int digits;
   i64 size;
   bool has_nulls;
   bool nulls_first;
+  bool may_use_prefix;
   i64* starts;  // [digit][value]
   radix_route* route;
 
   template <block B>
-  COLWARP_DEVICE void operator()(B block, shared<B>& totals) const {
+  COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
     i64 valid = 0;
     for (int d = 0; d < digits; ++d) {
       const u64* counts = census->counts[d] + block.thread() * B::items;
       i64 mine = 0;
-      for (int i = 0; i < B::items; ++i) mine += static_cast<i64>(counts[i]);
-      auto [start, total] = scan_block(block, mine, plus<i64>{}, totals);
+      double squares = 0;
+      for (int i = 0; i < B::items; ++i) {
+        mine += static_cast<i64>(counts[i]);
+        squares += static_cast<double>(counts[i]) * static_cast<double>(counts[i]);
+      }
+      auto [start, total] = scan_block(block, mine, plus<i64>{}, storage.totals);
       for (int i = 0; i < B::items; ++i) {
         starts[d * digit_values + block.thread() * B::items + i] = start;
         start += static_cast<i64>(counts[i]);
       }
       valid = total;
+      if (may_use_prefix) squares = reduce_block(block, squares, plus<double>{}, storage.square_totals);
+      if (block.thread() == 0) storage.squares[d] = squares;
       block.sync();
     }
-    if (block.thread() == 0) lay(block, valid);
+    if (block.thread() == 0) lay(block, valid, storage.squares);
   }
 
  private:
@@ -153,21 +90,52 @@ struct lay_route {
     return needed;
   }
 
-  // Backwards from the result, since the last pass must end there.
+  // The lowest digit of a prefix that saves passes and leaves short runs, or 0. Each of two estimates of
+  // their length is blind to some data. One takes the digits as independent. The other sees that runs, and so
+  // repeated keys, make the counts of the last digit vary more than chance does.
   template <block B>
-  COLWARP_DEVICE void lay(B block, i64 valid) const {
+  COLWARP_DEVICE static int prefix_digit(B block, u32 needed, double rows, const double* squares) {
+    double others_in_run = rows;
+    for (int d = most_digits - 1; d >= lowest_prefix_digit; --d) {
+      if (((needed >> d) & 1) == 0) continue;
+      if (block.count_ones(needed >> d) + 2 > block.count_ones(needed)) break;
+      others_in_run *= squares[d] / (rows * rows);
+      const double dispersion = squares[d] / rows - rows / digit_values;
+      if (others_in_run <= 2 && dispersion <= 4) return d;
+    }
+    return 0;
+  }
+
+  // Backwards from `to`, where the last pass must end. Returns the buffer that the first one would read.
+  COLWARP_DEVICE static sort_buffer chain(radix_route::pass* passes, u32 wanted, sort_buffer to,
+                                          bool reads_input, bool ends_sort) {
+    for (int d = most_digits - 1; d >= 0; --d) {
+      const sort_buffer other = to == sort_buffer::result ? sort_buffer::spare : sort_buffer::result;
+      const bool is_first = (wanted & ((u32{1} << d) - 1)) == 0;
+      passes[d] = {((wanted >> d) & 1) != 0, ends_sort && wanted >> d == 1,
+                   is_first && reads_input ? sort_buffer::input : other, to};
+      if (passes[d].is_needed) to = other;
+    }
+    return to;
+  }
+
+  template <block B>
+  COLWARP_DEVICE void lay(B block, i64 valid, const double* squares) const {
     const u32 needed = needed_digits(block, valid);
+    const int lowest = may_use_prefix ? prefix_digit(block, needed, static_cast<double>(valid), squares) : 0;
     route->digit_mask = ~census->lowest_rank_complement < census->highest_rank ? digit_values - 1 : 0;
     route->rows = nulls_first ? row_range{size - valid, size} : row_range{0, valid};
-    sort_buffer to = sort_buffer::result;
-    for (int d = digits - 1; d >= 0; --d) {
-      const sort_buffer other = to == sort_buffer::result ? sort_buffer::spare : sort_buffer::result;
-      const bool is_first = (needed & ((u32{1} << d) - 1)) == 0;
-      route->passes[d] = {((needed >> d) & 1) != 0, needed >> d == 1,
-                          is_first && !has_nulls ? sort_buffer::input : other, to};
-      if (route->passes[d].is_needed) to = other;
+    route->uses_prefix = lowest != 0 ? 1 : 0;
+    route->uses_all_digits = 1 - route->uses_prefix;
+    route->prefix_shift = lowest * digit_bits;
+    if (lowest == 0) {
+      route->first_stop = chain(route->passes, needed, sort_buffer::result, !has_nulls, true);
+    } else {
+      route->first_stop =
+          chain(route->prefix_passes, needed >> lowest << lowest, sort_buffer::spare, !has_nulls, false);
+      // An even number of passes starts where it ends.
+      chain(route->passes, (u32{1} << most_digits) - 1, sort_buffer::result, false, true);
     }
-    route->first_stop = to;
   }
 };
 

@@ -88,6 +88,20 @@ TEST_F(TypedOnly, MergeSort) {
   EXPECT_EQ(to_host(device, argsort(device, records, by_key)), (std::vector<i64>{1, 2, 0}));
 }
 
+// The API takes this route only with millions of rows.
+TEST_F(TypedOnly, SortByPrefix) {
+  std::vector<u64> keys(1000);
+  for (u64& key : keys) key = random.bits();
+  const buffer<u64> ordered(device, std::ssize(keys));
+  detail::radix_sort<u64, false>(device,
+                                 {.keys = {.values = keys.data(), .size = ordered.size()},
+                                  .out_keys = ordered.data(),
+                                  .least_prefix_rows = 0},
+                                 detail::integer_ranking<u64>({sizeof(u64)}, false));
+  std::ranges::sort(keys);
+  EXPECT_EQ(to_host(device, ordered), keys);
+}
+
 TEST_F(TypedOnly, WholeWindowsAndPredicates) {
   const std::vector<int> values = random_values(3000);
   const auto oldest = [](window_view<int> window) { return window[0]; };

@@ -22,7 +22,7 @@ i64 rolling_tile(u64 state_bytes) {
       .tile();
 }
 i64 longest_tiled_quantile() { return detail::select_in_tiles::longest; }
-i64 fill_tile_bytes() { return detail::fill_patterns::shape.tile() * i64{sizeof(bytes16)}; }
+i64 fill_tile_bytes() { return detail::fill_shape.tile() * i64{sizeof(bytes16)}; }
 i64 merge_tile(u64 key_bytes, bool with_values) { return detail::merge_shape(key_bytes, with_values).tile(); }
 i64 search_tile() { return detail::search_nearby<u32, no_storage>::shape.tile(); }
 i64 many_queries() { return detail::fewest_surveyed_queries; }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "tests/typed/fixture.hpp"
 
@@ -118,7 +119,48 @@ struct pass_along {
   }
 };
 
+// Sums a table as large as the device allows, and writes a part of it back.
+struct sum_a_large_table {
+  static constexpr launch_shape shape{.threads = 128, .items = 4, .copies_in_bulk = true};
+  template <block B>
+  using shared = sized_storage;
+
+  span<const u32> values;
+  int skew;
+  u32* total;
+  u32* last_tile;
+
+  int shared_bytes() const { return static_cast<int>(values.size + skew) * 4; }
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, sized_storage& storage) const {
+    u32* table = storage.at<u32>(4 * skew);
+    block.stage(table, values.data, static_cast<int>(values.size));
+    block.sync_staged();
+    u32 sum = 0;
+    for (int i = block.thread(); i < values.size; i += B::threads) sum += table[i];
+    sum = block.sum_lanes(sum);
+    if (block.lane() == B::warp_width - 1) block.atomic_add(total, sum, scope::device);
+    block.write_back(last_tile, table + values.size - B::tile, B::tile);
+  }
+};
+
 class UserKernel : public typed_test {};
+
+TEST_F(UserKernel, SizedStorageAndCopiesAtAnyAlignment) {
+  constexpr int tile = sum_a_large_table::shape.tile();
+  const auto values = random_integers<u32>(device().most_shared_bytes() / 4 - 4, 0, 0xffff'ffff);
+  const buffer<u32> input = uploaded(values);
+  for (const auto& [first, skew] : {std::pair{0, 0}, {1, 1}, {3, 0}, {0, 2}}) {
+    const buffer<u32> total = uploaded(std::vector<u32>{0});
+    const buffer<u32> last_tile(device(), tile);
+    device().launch(
+        sum_a_large_table{{input.data() + first, input.size() - first}, skew, total.data(), last_tile.data()},
+        1);
+    EXPECT_TRUE(holds(total, std::vector{std::accumulate(values.begin() + first, values.end(), u32{0})}));
+    EXPECT_TRUE(holds(last_tile, std::vector<u32>(values.end() - tile, values.end())));
+  }
+}
 
 TEST_F(UserKernel, BallotMatchAndShuffle) {
   constexpr i64 blocks = 5;

@@ -6,4 +6,5 @@
 #include "tests/typed/group_buffer_tests.hpp"
 #include "tests/typed/kernel_tests.hpp"
 #include "tests/typed/ordered_tests.hpp"
+#include "tests/typed/prefix_sort_tests.hpp"
 #include "tests/typed/record_tests.hpp"

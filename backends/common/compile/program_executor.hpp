@@ -39,7 +39,7 @@ class program_executor {
     device_.launch_entry(program_.entries[place_of<Kernel>()], &kernel, shape_of<Kernel>().threads, blocks);
   }
   template <class Kernel>
-  i64 resident_blocks() const {
+  i64 resident_blocks(const Kernel&) const {
     return device_.resident_blocks();
   }
 

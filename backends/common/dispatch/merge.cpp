@@ -7,7 +7,9 @@ void dispatch(COLWARP_EXECUTOR& device, const merge_request& work) {
   const number_format format = work.format;
   carry_columns carry{.columns = {work.values}, .indices = work.indices, .left_size = work.left.size};
 
-  if (format.bytes == 0 || work.left.validity.is_present() || work.right.validity.is_present()) {
+  // Bitmaps are written in whole words, which tiles that start after the nulls would share.
+  const bool has_nulls = work.left.validity.is_present() || work.right.validity.is_present();
+  if (format.bytes == 0 || (has_nulls && (work.values.is_boolean || work.values.out_validity != nullptr))) {
     const auto ranked = [&](const column_view& keys) { return ranked_keys_of(keys, format, work.order); };
     if (work.out != nullptr) {
       carry.columns[1] = {work.left,         work.right, format.bytes,
@@ -16,13 +18,20 @@ void dispatch(COLWARP_EXECUTOR& device, const merge_request& work) {
     return merge_keys<ranked_key>(device, ranked(work.left), ranked(work.right), ascending{}, nullptr, carry);
   }
 
+  whole_inputs runs{work.left.size, work.right.size};
+  buffer<split_inputs> split;
+  if (has_nulls) {
+    split = merge_nulls(device, work.left, work.right, work.order.nulls == null_order::first, format.bytes,
+                        work.out, work.out_validity, carry);
+    runs.values = &split.data()->values;
+  }
   with_order(format, work.order.descending, [&]<class U>(U, const auto& less) {
     const span<const U> left{work.left.data<U>(), work.left.size};
     const span<const U> right{work.right.data<U>(), work.right.size};
     if (work.values.out == nullptr && work.indices == nullptr) {
-      merge_keys(device, left, right, less, static_cast<U*>(work.out), carry_nothing{});
+      merge_runs(device, left, right, runs, less, static_cast<U*>(work.out), carry_nothing{});
     } else {
-      merge_keys(device, left, right, less, static_cast<U*>(work.out), carry);
+      merge_runs(device, left, right, runs, less, static_cast<U*>(work.out), carry);
     }
   });
 }

@@ -59,7 +59,7 @@ class planned_backend final : public backend {
   void launch_entry(void* entry, const void* kernel, int threads, i64 blocks) override {
     device().launch_entry(entry, kernel, threads, blocks);
   }
-  i64 resident_blocks() const override { return device().resident_blocks<count_bits<true>>(); }
+  i64 resident_blocks() const override { return device().resident_blocks(count_bits<true>{}); }
 
   void* allocate(i64 bytes) override { return device().allocate(bytes); }
   void deallocate(void* memory, i64 bytes) override {

@@ -98,7 +98,7 @@ void grouping::run_passes(const std::vector<pass_work>& passes) const {
                             bool partitions) {
     for (const pass_work& each : passes)
       device.run(group_pass_request{
-          {keys, slice_of(each.values, rows), rows.begin, table, route_->cache(), each.counts},
+          {keys, slice_of(each.values, rows), rows.begin, table, route_->outlook(), each.counts},
           each.update,
           partitions});
   };

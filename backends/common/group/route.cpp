@@ -6,7 +6,6 @@
 namespace colwarp::detail {
 namespace {
 
-constexpr i64 most_cached_groups = 1500;           // about three quarters of a block's cache
 constexpr i64 most_unpartitioned_slots = 1 << 22;  // their keys and sums are about a large card's L2 cache
 constexpr i64 least_slots = 1024;
 
@@ -48,14 +47,6 @@ void group_route::hash(i64 groups) {
 void group_route::grow() {
   if (!table_.is_direct) groups_ = min(max(4 * groups_, 2 * table_.capacity), rows_);
   hash(groups_);
-}
-
-cache_plan group_route::cache() const {
-  if (groups_ > most_cached_groups) return {.probes = has_hot_keys_ ? 2 : 0};
-  // A second probe costs more than lanes that share a cell, so copies leave most entries empty.
-  const int spare_bits =
-      static_cast<int>(std::bit_width(static_cast<u64>(cache_cells / max<i64>(16 * groups_, 1)))) - 1;
-  return {clamp(spare_bits, 0, 5), 32};
 }
 
 // A partition would bring a hot key to the blocks only when their caches are full.

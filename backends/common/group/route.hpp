@@ -12,7 +12,7 @@ class group_route {
 
   // Without its memory.
   group_table table() const { return table_; }
-  cache_plan cache() const;
+  group_outlook outlook() const { return {groups_, has_hot_keys_}; }
   bool partitions() const;
   // After the table has filled up.
   void grow();
