@@ -27,6 +27,17 @@ struct long_number {
   }
 };
 
+// Half a digit fits a double, so all that is left to the reference backend is the one rounding.
+inline double round_digits(std::span<const int64_t> digits) {
+  std::vector<double> terms;
+  for (int digit = 0; digit < long_number::digit_count; ++digit) {
+    const int unit = 32 * digit - 1074;
+    terms.push_back(std::ldexp(static_cast<double>(digits[digit] % two_to(32)), unit));
+    terms.push_back(std::ldexp(static_cast<double>(digits[digit] / two_to(32)), unit + 32));
+  }
+  return reduce(context::open("reference"), column::view(terms), agg::sum).get().as<double>();
+}
+
 template <class T>
 double exact_sum(const device_array<T>& input) {
   const T* values = input.data();
@@ -37,15 +48,7 @@ double exact_sum(const device_array<T>& input) {
     for (int digit = 0; digit < long_number::digit_count; ++digit)
       total.digits[digit] += partial.digits[digit];
   }
-
-  // Half a digit fits a double, so all that is left to the reference backend is the one rounding.
-  std::vector<double> terms;
-  for (int digit = 0; digit < long_number::digit_count; ++digit) {
-    const int unit = 32 * digit - 1074;
-    terms.push_back(std::ldexp(static_cast<double>(total.digits[digit] % two_to(32)), unit));
-    terms.push_back(std::ldexp(static_cast<double>(total.digits[digit] / two_to(32)), unit + 32));
-  }
-  return reduce(context::open("reference"), column::view(terms), agg::sum).get().template as<double>();
+  return round_digits(total.digits);
 }
 
 }  // namespace colwarp::bench

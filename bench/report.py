@@ -1,7 +1,7 @@
 """Prints measured ratios beside their targets, and the largest step of each sweep, and plots the sweeps.
 
-A row named `sweep-<family>-<number>` is one point of a sweep. The number is a window's length in the family
-`window`, a power of two of keys in `groups`, and a power of two of rows in any other.
+A row named `sweep-<family>-<number>` is one point of a sweep. The number is a window's length in the families
+that start with `window`, a power of two of keys in `groups`, and a power of two of rows in any other.
 """
 
 import argparse
@@ -29,7 +29,10 @@ STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "colwarp",
 }
-AXIS_NAMES = {"window": "rows in a window", "groups": "keys"}
+AXIS_NAMES = {
+    "groups": "keys",
+    **dict.fromkeys(("window", "window-var", "window-median"), "rows in a window"),
+}
 PEER_NAMES = {"window": "a loop for each row"}
 
 
@@ -137,7 +140,9 @@ def main() -> None:
     for row in itertools.chain.from_iterable(map(read_rows, options.tables)):
         if (match := re.fullmatch(r"sweep-([\w-]+)-(\d+)", row.name)) and not row.failure:
             family, number = match[1], int(match[2])
-            sweeps.setdefault(family, []).append(Point(number if family == "window" else 2**number, row))
+            sweeps.setdefault(family, []).append(
+                Point(number if family.startswith("window") else 2**number, row)
+            )
         else:
             rows.append(row)
     if not rows and not sweeps:

@@ -83,10 +83,22 @@ void per_row_windows(trial& times, const context& gpu) {
   require_windows<double>(result, input, agg::sum, lengths);
 }
 
+// Past a few thousand rows the loop would take seconds.
+void beside_the_loop(trial& times, const context& gpu, int64_t length) {
+  const auto values = random_floats<double>(rows, 1);
+  const device_array<double> peer_out(rows);
+  const column input = values.view();
+  const auto ours = [&] { return rolling(gpu, input, agg::sum, {.preceding = length}); };
+  const column result =
+      length > 5000 ? times.alone(ours)
+                    : times.race(ours, [&] { loop_per_row(values.data(), {length}, peer_out.data()); });
+  require_windows<double>(result, input, agg::sum, {length});
+}
+
 }  // namespace
 
 std::vector<row> rolling_rows() {
-  return {
+  std::vector<row> all{
       {"roll-sum-3", fixed_windows<double, agg::sum, 3>},
       {"roll-sum-256", fixed_windows<double, agg::sum, 256>},
       {"roll-sum-4099", fixed_windows<double, agg::sum, 4099>},
@@ -97,6 +109,12 @@ std::vector<row> rolling_rows() {
       {"roll-per-row-64", per_row_windows<64, per_row_peer::copy>},
       {"roll-per-row-1m", per_row_windows<1'000'000, per_row_peer::copy>},
   };
+  for (const int bits : {2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 18, 20}) {
+    const int64_t length = two_to(bits) - 1;
+    all.push_back({"sweep-window-" + std::to_string(length),
+                   [=](trial& times, const context& gpu) { beside_the_loop(times, gpu, length); }});
+  }
+  return all;
 }
 
 }  // namespace colwarp::bench

@@ -25,11 +25,16 @@ struct trial {
 
   // Returns the result of the last call to `ours`, to be checked.
   template <class Ours>
-  auto race(Ours ours, const std::function<void()>& peer, timer clock = timer::events) {
+  auto alone(Ours ours, timer clock = timer::events) {
     std::optional<decltype(ours())> result;
-    peer_ms = median_ms(clock, peer);
     colwarp_ms = median_ms(clock, [&] { result.emplace(ours()); }, [&] { result.reset(); });
     return std::move(*result);
+  }
+
+  template <class Ours>
+  auto race(Ours ours, const std::function<void()>& peer, timer clock = timer::events) {
+    peer_ms = median_ms(clock, peer);
+    return alone(ours, clock);
   }
 };
 
@@ -50,5 +55,7 @@ std::vector<row> row_operation_rows();
 std::vector<row> ordered_rows();
 std::vector<row> group_by_rows();
 std::vector<row> host_data_rows();
+std::vector<row> plain_cuda_rows();
+std::vector<row> sweep_rows();
 
 }  // namespace colwarp::bench
