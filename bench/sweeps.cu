@@ -128,7 +128,8 @@ std::vector<row> sweep_rows() {
                       times.colwarp_ms = checked_time_of(gpu, make, {size, form::clean}, checked_rows);
                     }});
   };
-  for (const int64_t length : {3, 31, 33, 63, 65, 255, 1023, 2047, 3071, 3073, 8191, 32767, 32769, 1048575}) {
+  for (const int64_t length :
+       {3, 31, 33, 63, 65, 255, 1023, 1535, 1537, 4095, 8191, 13311, 13313, 32767, 32769, 1048575}) {
     add_point("window-var", length, window_of(agg::var, length), two_to(27), 1000);
     add_point("window-median", length, window_of(agg::median, length), two_to(24), 1000);
   }

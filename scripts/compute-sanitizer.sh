@@ -27,15 +27,27 @@ declare -A options=(
   [synccheck]=''
 )
 
+merges='EveryKernel.Merge*/cuda'
+
 declare -A running
+# The run's name, the program, its filter, the tool and its options.
+start() {
+  # shellcheck disable=SC2086  # the options are several words
+  "$sanitizer" --tool "$4" $5 --error-exitcode 1 --print-limit 20 "$build/bin/$2" --gtest_filter="$3" \
+    >"$logs/$1.log" 2>&1 &
+  running[$1]=$!
+}
+
 for program in "${!filters[@]}"; do
   for tool in "${!options[@]}"; do
-    # shellcheck disable=SC2086  # the options are several words
-    "$sanitizer" --tool "$tool" ${options[$tool]} --error-exitcode 1 --print-limit 20 \
-      "$build/bin/$program" --gtest_filter="${filters[$program]}" >"$logs/$program.$tool.log" 2>&1 &
-    running[$program.$tool]=$!
+    filter=${filters[$program]}
+    [[ $tool != initcheck ]] || filter+=-$merges
+    start "$program.$tool" "$program" "$filter" "$tool" "${options[$tool]}"
   done
 done
+# Initcheck does not see the copy engine's stores, so it would call a merge's result unwritten when that is
+# downloaded. There it checks only what kernels read.
+start merges.initcheck colwarp_tests "$merges" initcheck '--check-api-memory-access no'
 
 status=0
 for run in "${!running[@]}"; do

@@ -152,6 +152,7 @@ COLWARP_TEST_ON(TooBig, "cuda", "hip", "cpu", "reference");
 TEST_P(TooBig, IsAQuickErrorAndTheContextGoesOn) {
   const column one = on.upload(column::zeros(bytes_type(1 << 20), 1));
   const column indices = on.upload(column::zeros(type_id::int8, 1 << 24));
+  gather(on, one, indices.slice(0, 1)).wait();  // a context keeps its first slots for errors
   const int64_t before = on.memory().bytes;
   const auto start = std::chrono::steady_clock::now();
   EXPECT_TRUE(fails(error_kind::memory, "", {"bytes"}, [&] { gather(on, one, indices); }));

@@ -162,9 +162,11 @@ TEST_P(LongStatistics, QuantilesOfLongWindows) {
 }
 
 TEST_P(LongStatistics, QuantilesEitherSideOfTheLongestInATile) {
-  for (const int64_t length : {longest_tiled_quantile(), longest_tiled_quantile() + 1}) {
+  const int64_t small = longest_tiled_quantile();
+  const int64_t large = longest_tiled_quantile(true);
+  for (const int64_t length : {small, small + 1, large, large + 1}) {
     const int64_t shift = random.pick({0, 0, -2000, 5000});
-    ASSERT_TRUE(agrees_at_some_rows(any_aggregation(agg::quantile, 6000), {length - shift, shift}));
+    ASSERT_TRUE(agrees_at_some_rows(any_aggregation(agg::quantile, length + 3300), {length - shift, shift}));
   }
 }
 

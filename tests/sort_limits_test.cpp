@@ -22,8 +22,8 @@ class SortLimits : public ordered_test {
       scratch.push_back(on.memory().peak_bytes - on.memory().bytes);
     }
     const double growth = static_cast<double>(scratch[1] - scratch[0]) / (rows / 2.0);
-    // The look-back has 1 KiB for each tile, but stops growing at 32 MiB.
-    bytes_per_row += 1024.0 / static_cast<double>(radix_tile(8, 8));
+    // The look-back has 2 KiB for each tile, but stops growing at 32 MiB.
+    bytes_per_row += 2048.0 / static_cast<double>(radix_tile(8, 8));
     const int64_t fixed = 2 * scratch[0] - scratch[1] + (32 << 20);
     return AssertionResult(growth <= bytes_per_row && fixed <= 64 << 20)
            << growth << " bytes a row and " << fixed << " more, where " << bytes_per_row

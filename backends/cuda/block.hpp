@@ -68,7 +68,10 @@ struct cuda_block : nvidia_block<cuda_block<Threads, Items, InBulk>, Threads, It
   }
 
   __device__ void start() const {
-    if (uses_engine && this->thread() == 0) copy_engine::start();
+    if constexpr (uses_engine) {
+      if (this->thread() == 0) copy_engine::start();
+      __syncwarp();  // it starts once for the whole warp
+    }
   }
 
  private:

@@ -38,14 +38,14 @@ class tile_sorter {
     for (int bin = block.lane(); bin < bins; bin += B::warp_width) places[bin] = 0;
     block.sync_warp();
 
-    u32 mine[B::items];  // an item, its bin, and how many of the warp's items come before it there
+    entry mine[B::items];  // an item, its bin, and how many of the warp's items come before it there
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) {
       const u32 item = order[(block.warp() * B::items + i) * B::warp_width + block.lane()];
       const u32 bin = bin_of(item);
       const lanes peers = block.match(bin, bin_bits);
       const u32 before = places[bin] + block.count_ones(peers & earlier);
-      mine[i] = (before << item_bits | item) << bin_bits | bin;
+      mine[i] = (entry{before} << item_bits | item) << bin_bits | bin;
       block.sync_warp();
       if ((peers & ~earlier) == earlier + 1) places[bin] = static_cast<u16>(before + 1);
       block.sync_warp();
@@ -55,7 +55,7 @@ class tile_sorter {
     block.sync();
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) {
-      const u32 before = mine[i] >> (item_bits + bin_bits);
+      const auto before = static_cast<u32>(mine[i] >> (item_bits + bin_bits));
       order[places[mine[i] % bins] + before] = static_cast<u16>((mine[i] >> bin_bits) % (1 << item_bits));
     }
     block.sync();
@@ -64,9 +64,10 @@ class tile_sorter {
  private:
   static constexpr int bin_bits = 8;
   static constexpr int bins = 1 << bin_bits;
-  static constexpr int item_bits = 12;
+  static constexpr int item_bits = B::tile <= 1 << 12 ? 12 : 14;
   static constexpr int telling_bits = 40;
-  static_assert(B::tile <= 1 << item_bits && bins % B::threads == 0);
+  static_assert(B::tile <= 1 << item_bits);
+  using entry = choose<B::tile / B::warps <= 1 << (32 - item_bits - bin_bits), u32, u64>;
 
   struct any_bit {
     COLWARP_DEVICE u64 identity() const { return 0; }
@@ -85,9 +86,9 @@ class tile_sorter {
 
   COLWARP_DEVICE void counts_to_places(B block) {
     const auto for_my_counts = [&](auto use) {
-      for (int i = 0; i < bins / B::threads; ++i) {
-        for (int warp = 0; warp < B::warps; ++warp)
-          use(places_[warp][block.thread() * (bins / B::threads) + i]);
+      constexpr int my_bins = divide_up(bins, B::threads);
+      for (int bin = block.thread() * my_bins; bin < min((block.thread() + 1) * my_bins, int{bins}); ++bin) {
+        for (int warp = 0; warp < B::warps; ++warp) use(places_[warp][bin]);
       }
     };
     u64 total = 0;

@@ -15,8 +15,8 @@ struct alignas(16) pattern_region {
 
 // Most tables fit in a kernel's arguments, which spares their upload.
 struct short_pattern_table {
-  static constexpr int most_regions = 16;
-  static constexpr int most_vectors = 32;
+  static constexpr int most_regions = 12;
+  static constexpr int most_vectors = 20;
   pattern_region regions[most_regions];
   bytes16 patterns[most_vectors];
 };
@@ -26,7 +26,7 @@ struct uploaded_pattern_table {
   const bytes16* patterns;
 };
 
-inline constexpr launch_shape fill_shape{.threads = 256, .items = 4};
+inline constexpr launch_shape fill_shape{.threads = 512, .items = 4};
 
 // One block writes one tile of 16-byte vectors, from as many regions as it overlaps.
 template <class Table>

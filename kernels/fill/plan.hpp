@@ -22,13 +22,16 @@ void fill_repetitions(E& device, u8* out, const std::vector<repetition>& repetit
   const auto lead = static_cast<i64>(address_of(out) % width);
   std::vector<pattern_region> regions;
   std::vector<u8> patterns;
+  regions.reserve(repetitions.size());
+  patterns.reserve(sizeof(short_pattern_table::patterns));
   i64 end = lead;
   for (const auto& [bytes, pattern] : repetitions) {
     if (bytes == 0) continue;
     const i64 length = std::ssize(pattern);
     const i64 period = std::lcm(length, width);
     regions.push_back({{end, end + bytes}, std::ssize(patterns) / width, period / width});
-    for (i64 i = 0; i < period; ++i) patterns.push_back(pattern[(i + period - end % width) % length]);
+    i64 at = (period - end % width) % length;
+    for (i64 i = 0; i < period; ++i, at = at + 1 == length ? 0 : at + 1) patterns.push_back(pattern[at]);
     end += bytes;
   }
   if (regions.empty()) return;

@@ -93,6 +93,11 @@ struct aggregate_rows {
       for_items(mine.tasks,
                 [&](u32 tasks, int item) { return validity[row_of(item)] ? tasks : tasks & claim; });
     pass.keys.make_words(mine.words);
+    if (const bitmap validity = pass.keys.stored.rows.validity; validity.is_present()) {
+      for_items(mine.words, [&](u64 word, int item) {
+        return pass.table.word_or_null(block, word, validity[row_of(item)]);
+      });
+    }
     update.lift(mine.operands);
     if constexpr (requires { update.reads_group(); }) {
       if (!update.reads_group()) return;

@@ -251,7 +251,9 @@ struct write_group_key {
     ranked_key found{};
     if (group < out.size)
       found = is_word ? ranked_key{table.word_at(slots[group]), 0} : key[table.row_at(slots[group])];
-    out.write(block, group, found.side == 0, key.order.value_of(found.rank));
+    const bool is_null_word =
+        is_word && key.stored.rows.validity.is_present() && found.rank == table.null_word();
+    out.write(block, group, found.side == 0 && !is_null_word, key.order.value_of(found.rank));
   }
 };
 

@@ -49,10 +49,10 @@ struct sample_keys {
     word_range words{};
     u32 seen[3] = {};
     for_sampled_rows(block, keys[0].size, [&](i64 row) {
-      const u64 word = keys[0][row].rank;
+      const ranked_key key = keys[0][row];
       u32* count = repeats + table.claim(block, hash_row(keys, row));
       const u32 before = block.load_relaxed(count) < 3 ? block.atomic_add(count, u32{1}, scope::device) : 3;
-      words = uniting{}.combine(words, {word, ~word});
+      if (key.side == 0) words = uniting{}.combine(words, {key.rank, ~key.rank});
       for (u32 times = 0; times < 3; ++times) seen[times] += before == times ? 1 : 0;
     });
     for (u32& count : seen) count = block.sum_lanes(count);

@@ -16,7 +16,7 @@ COLWARP_DEVICE void for_items(T (&items)[Items], Change change) {
   for (int item = 0; item < Items; ++item) items[item] = change(items[item], item);
 }
 
-// A single key without nulls is one word: its rank.
+// A single key is one word: its rank, or for a null the table's null_word().
 struct word_keys {
   integer_column stored;
   ranking<u64> order;
@@ -37,6 +37,9 @@ struct group_table {
   // A word is stored as its difference from this one, so that 0 is empty. It has the last slot to itself.
   static constexpr u64 set_apart = 0x9e6c63d0676a9a99;
 
+  // What `is_full` becomes if a key has the word that stands for null.
+  static constexpr u32 null_word_is_taken = 2;
+
   u64* words = nullptr;  // without them, a word is its own slot
   i64 capacity = 0;
   i64 most_probes = 0;
@@ -53,6 +56,16 @@ struct group_table {
     return slot == capacity ? set_apart : words[slot] ^ set_apart;
   }
   COLWARP_DEVICE i64 row_at(i64 slot) const { return static_cast<i64>(words[slot]) - 1; }
+
+  COLWARP_DEVICE u64 null_word() const { return is_direct ? base : ~set_apart; }
+
+  // For keys that may be null.
+  template <block B>
+  COLWARP_DEVICE u64 word_or_null(B block, u64 word, bool is_valid) const {
+    if (is_valid && word == null_word())
+      block.store_relaxed(is_full, is_direct ? u32{1} : null_word_is_taken);
+    return is_valid ? word : null_word();
+  }
 
   // These two give the group's slot, or raise `is_full` and give -1.
   template <block B>
@@ -134,8 +147,10 @@ struct number_row {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, i64 row) const {
-    numbers[row] = group_at_slot[has_word_keys ? table.claim(block, keys[0][row].rank)
-                                               : table.claim_row(block, keys, row)];
+    const ranked_key key = keys[0][row];
+    numbers[row] =
+        group_at_slot[has_word_keys ? table.claim(block, key.side == 0 ? key.rank : table.null_word())
+                                    : table.claim_row(block, keys, row)];
   }
 };
 

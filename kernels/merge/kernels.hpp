@@ -8,7 +8,8 @@ namespace colwarp::detail {
 
 // Items are odd, which spares bank conflicts.
 constexpr launch_shape merge_shape(u64 key_bytes, bool keeps_places) {
-  if (key_bytes <= 4 && !keeps_places) return {.threads = 512, .items = 23, .copies_in_bulk = true};
+  if (key_bytes <= 4 && !keeps_places)
+    return {.threads = 512, .items = 23, .min_resident = 3, .copies_in_bulk = true};
   if (key_bytes <= 4) return {.threads = 256, .items = 15, .copies_in_bulk = true};
   if (key_bytes <= 8) return {.threads = 256, .items = keeps_places ? 11 : 21, .copies_in_bulk = true};
   return {.threads = 256, .items = key_bytes <= 16 ? 7 : 3};
@@ -52,7 +53,12 @@ struct whole_inputs {
 
   COLWARP_DEVICE i64 size() const { return left_size + right_size; }
   COLWARP_DEVICE run_pair around(i64) const {
-    return values == nullptr ? run_pair{0, {0, left_size}, {0, right_size}} : *values;
+    // With no choice between two objects, which would copy all of the kernel's arguments to private memory.
+    run_pair pair{0, {0, size()}, {0, size()}};
+    if (values != nullptr) pair = *values;
+    return {pair.first,
+            {pair.left.begin, min(pair.left.end, left_size)},
+            {pair.right.begin, min(pair.right.end, right_size)}};
   }
   COLWARP_DEVICE i64 first_row() const { return around(0).first; }
 };

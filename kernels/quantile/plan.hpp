@@ -31,17 +31,24 @@ void roll_quantile(E& device, const quantile_rule& rule, const window_frame& fra
                    const window_output<double>& out, Argsort argsort) {
   const i64 size = frame.size;
   if (size == 0) return;
+  const ranking<u64> order(rule.values.format, false);
   const auto select_in_bits = [&]<class Bits>(Bits) {
     using kernel = select_in_short_windows<Bits>;
-    device.launch(kernel{rule, ranking<u64>(rule.values.format, false), frame, reach, out},
-                  divide_up(size, kernel::block_rows));
+    device.launch(kernel{rule, order, frame, reach, out}, divide_up(size, kernel::block_rows));
   };
   if (reach.size() <= 32) return select_in_bits(u32{});
   if (reach.size() <= 64) return select_in_bits(u64{});
-  if (reach.size() <= select_in_tiles::longest) {
-    const select_in_tiles kernel{rule, ranking<u64>(rule.values.format, false), frame, reach, out};
-    return device.launch(kernel, divide_up(size, kernel.block_rows()));
-  }
+
+  using small_tiles = select_in_tiles<small_tile_bits>;
+  using large_tiles = select_in_tiles<large_tile_bits>;
+  const auto select_with = [&](const auto& kernel) {
+    device.launch(kernel, divide_up(size, kernel.block_rows()));
+  };
+  const bool has_large_tiles = device.most_shared_bytes() >= large_tiles::large_bytes;
+  if (reach.size() <= (has_large_tiles ? small_tiles::shape.tile() * 3 / 8 : small_tiles::longest))
+    return select_with(small_tiles{rule, order, frame, reach, out});
+  if (has_large_tiles && reach.size() <= large_tiles::longest)
+    return select_with(large_tiles{rule, order, frame, reach, out});
 
   const buffer<u8> sorted(device, size * row_numbers::bytes_for(size));
   const row_numbers sorted_rows{sorted.data(), row_numbers::bytes_for(size)};

@@ -10,14 +10,20 @@
 
 namespace colwarp::detail {
 
+inline constexpr int small_tile_bits = 12;
+inline constexpr int large_tile_bits = 14;  // for cards with the shared memory
+
+template <int RankBits>
 struct select_in_tiles {
-  static constexpr launch_shape shape{.threads = 256, .items = 16, .min_resident = 2};
-  static constexpr bool is_compute_bound = true;
-  static constexpr int longest = shape.tile() * 3 / 4;
-  static constexpr int rank_bits = 12;
+  static constexpr bool is_large = RankBits == large_tile_bits;
+  static constexpr launch_shape shape{
+      .threads = (1 << RankBits) / 16, .items = 16, .min_resident = is_large ? 1 : 2};
+  static constexpr bool is_compute_bound = !is_large;
+  static constexpr int large_bytes = 182 * 1024;
+  static constexpr int longest = shape.tile() * 13 / 16;
+  static constexpr int rank_bits = RankBits;
   static constexpr int leaf_bits = 5;
   static constexpr int level_words = shape.tile() / 64 + 1;
-  static_assert(shape.tile() == 1 << rank_bits);
 
   struct rank_index {
     counted_word levels[(rank_bits - leaf_bits) * level_words];
@@ -26,7 +32,7 @@ struct select_in_tiles {
   };
 
   template <block B>
-  struct shared {
+  struct storage {
     union {
       tile_sorter<B> sorter;
       rank_index index;
@@ -35,6 +41,9 @@ struct select_in_tiles {
     presence<B::tile> present;
     per_warp<B, u32> totals;
   };
+
+  template <block B>
+  using shared = choose<is_large, sized_storage, storage<B>>;
 
   quantile_rule rule;
   ranking<u64> order;
@@ -46,8 +55,16 @@ struct select_in_tiles {
     return static_cast<int>((1 << rank_bits) + 1 - reach.size()) / 64 * 64;
   }
 
+  int shared_bytes() const
+    requires is_large
+  {
+    return large_bytes;
+  }
+
   template <block B>
-  COLWARP_DEVICE void operator()(B block, shared<B>& tile) const {
+  COLWARP_DEVICE void operator()(B block, shared<B>& memory) const {
+    static_assert(sizeof(storage<B>) <= large_bytes);
+    auto& tile = reinterpret_cast<storage<B>&>(memory);
     const i64 first_row = block.index() * block_rows();
     const i64 start = first_row + reach.begin;
     sort(block, start, tile);
@@ -84,7 +101,7 @@ struct select_in_tiles {
  private:
   // Nulls go last, so they are never among a window's lowest `count`.
   template <block B>
-  COLWARP_DEVICE void sort(B block, i64 start, shared<B>& tile) const {
+  COLWARP_DEVICE void sort(B block, i64 start, storage<B>& tile) const {
     const integer_column& stored = rule.values.stored;
     for (int i = block.thread(); i < B::tile; i += B::threads) {
       tile.sorter.keys[i] = order.rank(stored.stored(clamp(start + i, i64{0}, frame.size - 1)));
@@ -100,7 +117,7 @@ struct select_in_tiles {
 
   // Writes one level, and moves the ranks to their places on the next. Each warp takes a stretch of them.
   template <block B>
-  COLWARP_DEVICE static void split(B block, int bit, counted_word* level, shared<B>& tile) {
+  COLWARP_DEVICE static void split(B block, int bit, counted_word* level, storage<B>& tile) {
     using lanes = typename B::lane_mask;
     constexpr int word_items = 64 / B::warp_width;
     const u32 first = block.warp() * B::items * B::warp_width;
@@ -135,7 +152,7 @@ struct select_in_tiles {
   }
 
   template <block B>
-  COLWARP_DEVICE static void sum_leaves(B block, shared<B>& tile) {
+  COLWARP_DEVICE static void sum_leaves(B block, storage<B>& tile) {
     const int first = block.thread() * B::items;
     const auto bit_of = [&](int i) { return u32{1} << (tile.index.ranks[first + i] % 32); };
     u32 sum = 0;

@@ -36,6 +36,17 @@ struct short_window_spread {
   }
 };
 
+template <class U>
+struct long_window_spread : spread<float_reader<U>> {
+  double ddof;
+  bool is_root;
+
+  COLWARP_DEVICE double finish(const moments& all) const {
+    const double variance = all.squared_deviations / (all.count - ddof);
+    return is_root ? __builtin_sqrt(variance) : variance;
+  }
+};
+
 struct joint_spread {
   struct state {
     moments x, y;

@@ -116,6 +116,27 @@ struct gather_units {
   }
 };
 
+// Packed rows in their order. Large blocks of one vector a thread are faster than the runtime's own copy.
+struct copy_vectors {
+  static constexpr launch_shape shape{.threads = 1024, .items = 1};
+  static constexpr int serial_tile = 1 << 16;
+  static constexpr i64 least_bytes = 1 << 16;
+  template <block B>
+  using shared = no_storage;
+
+  span<const bytes16> from;
+  u8* to;
+  bool passes_caches;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, no_storage&) const {
+    const i64 first = block.index() * B::tile;
+    move_units<bytes16, 1>(
+        block, to + first * sizeof(bytes16), 0, B::tile, 0, min<i64>(B::tile, from.size - first),
+        [&](u32) { return from.data + first; }, passes_caches);
+  }
+};
+
 // Wide rows that share no useful alignment: one warp moves one piece of a row.
 struct gather_pieces {
   static constexpr launch_shape shape{.threads = 256, .items = 1};

@@ -31,7 +31,12 @@ void gather_rows(E& device, const gather_job& job) {
   const bool is_packed = rows == 1 || (job.source.stride == job.row_bytes && job.out_stride == job.row_bytes);
   const bool is_inside = indices.first >= 0 && indices.first + rows <= job.source.size;
   if (is_consecutive && is_inside && is_packed && !job.source.validity.is_present()) {
-    return device.copy(job.out, job.source.first + indices.first * job.source.stride, rows * job.row_bytes);
+    const u8* from = job.source.first + indices.first * job.source.stride;
+    const i64 bytes = rows * job.row_bytes;
+    if (bytes < copy_vectors::least_bytes || common_unit(bytes, address_of(from), address_of(job.out)) != 16)
+      return device.copy(job.out, from, bytes);
+    const span<const bytes16> vectors{reinterpret_cast<const bytes16*>(from), bytes / 16};
+    return launch_over(device, copy_vectors{vectors, job.out, job.passes_caches()}, vectors.size);
   }
 
   const int unit = common_unit(job.row_bytes, address_of(job.source.first), job.source.stride,

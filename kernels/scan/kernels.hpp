@@ -94,17 +94,19 @@ struct scan_tiles {
     block.sync();
 
     const state start = chain.fold.combine(storage.carry, in_tile.before);
-    const auto write = [&](int i, bool is_valid, const state& before, const state& through) {
-      mine[i].scanned =
-          is_valid ? finish_row(block, my_first + i, rules.is_exclusive ? before : through) : result{};
-    };
     if (is_plain && !rules.is_exclusive) {
       walk<true, B>(my_first, mine, start, [&](int i, bool, const state&, const state& through) {
         mine[i].scanned =
             out.finish_checked(block, my_first + i, chain.fold.fold, through.value, through.count());
       });
     } else {
-      walk<false, B>(my_first, mine, start, write);
+      walk<false, B>(my_first, mine, start,
+                     [&](int i, bool is_valid, const state& before, const state& through) {
+                       // By members, since a choice between two references keeps both out of registers.
+                       state total = through;
+                       if (rules.is_exclusive) total = {before.value, before.count_and_restarted};
+                       mine[i].scanned = is_valid ? finish_row(block, my_first + i, total) : result{};
+                     });
     }
     store(block, storage.cells.values, size, out.values + first);
   }
@@ -138,11 +140,19 @@ struct scan_tiles {
   COLWARP_DEVICE state walk(i64 first, const cell* mine, state run, Visit visit) const {
     const restarting<A>& running = chain.fold;
     const int count = IsPlain ? B::items : static_cast<int>(clamp<i64>(rows.size - first, 0, B::items));
-    for (int i = 0; i < count; ++i) {
+    u32 valid = 0;
+    u32 starts = 0;
+    for (int i = 0; i < count; ++i, valid >>= 1, starts >>= 1) {
       const i64 row = first + i;
-      if (!IsPlain && rules.segment_starts.is_present() && rules.segment_starts[row]) run = running.fresh();
+      if (!IsPlain && i % 32 == 0) {
+        valid = static_cast<u32>(rows.validity.word(row, rows.size));
+        starts = rules.segment_starts.is_present()
+                     ? static_cast<u32>(rules.segment_starts.word(row, rows.size))
+                     : 0;
+      }
+      if (!IsPlain && starts % 2 != 0) run = running.fresh();
       const state before = run;
-      const bool is_valid = IsPlain || rows.validity[row];
+      const bool is_valid = IsPlain || valid % 2 != 0;
       if (is_valid) run = running.append(run, lift(running.fold, mine[i].value, row));
       visit(i, is_valid, before, run);
     }

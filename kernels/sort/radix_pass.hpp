@@ -7,12 +7,12 @@
 namespace colwarp::detail {
 
 constexpr launch_shape radix_shape(u64 key_bytes, bool carries) {
-  if (key_bytes <= 4 && !carries) return {.threads = 384, .items = 23, .min_resident = 2};
+  if (key_bytes <= 4 && !carries) return {.threads = 512, .items = 18, .min_resident = 2};
   return {.threads = 384, .items = 12, .min_resident = 2};
 }
 
 // A launch sorts a portion of this many tiles, which bounds the look-back's memory and its counts.
-inline constexpr i64 portion_tiles = 1 << 15;
+inline constexpr i64 portion_tiles = 1 << 14;
 
 template <class U, class Order, bool Carries>
 struct sort_digit {
@@ -41,9 +41,13 @@ struct sort_digit {
   i64* next_starts;
   counter_chain<digit_values> chain;
   u32* tickets;
+  span<bytes16> next_words;  // the look-back of the next launch, which this one clears
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
+    for (i64 i = block.index() * B::threads + block.thread(); i < next_words.size;
+         i += block.count() * B::threads)
+      next_words[i] = {};
     if ((is_of_prefix ? route->uses_prefix : route->uses_all_digits) == 0) return;
     const radix_route::pass pass = (is_of_prefix ? route->prefix_passes : route->passes)[digit];
     if (!pass.is_needed) return;

@@ -30,15 +30,19 @@ void run_radix_passes(E& device, const sort_arrays& arrays, const Order& order, 
   constexpr i64 tile = kernel::shape.tile();
   const i64 tiles = divide_up(size, tile);
 
-  // The first row holds the tickets.
-  const buffer<u32> words(device, digit_values * (1 + min(tiles, portion_tiles)));
+  // Launches take two halves in turn. The first row of each holds the tickets.
+  const i64 half = digit_values * (1 + min(tiles, portion_tiles));
+  const buffer<u32> halves(device, 2 * half);
+  device.fill(halves.data(), 0, half * i64{sizeof(u32)});
+  i64 launches = 0;
   for (int digit = is_of_prefix ? lowest_prefix_digit : 0; digit < radix_digits<U, Order>; ++digit) {
     const auto starts_of = [&](i64 portion) {
       return starts + (portion == 0 ? 0 : 1 + portion % 2) * start_table + i64{digit} * digit_values;
     };
     for (i64 portion = 0; portion * portion_tiles < tiles; ++portion) {
       const i64 blocks = min(tiles - portion * portion_tiles, portion_tiles);
-      device.fill(words.data(), 0, digit_values * (1 + blocks) * i64{sizeof(u32)});
+      u32* words = halves.data() + launches % 2 * half;
+      auto* next_words = reinterpret_cast<bytes16*>(halves.data() + ++launches % 2 * half);
       device.launch(kernel{arrays,
                            order,
                            digit,
@@ -47,8 +51,9 @@ void run_radix_passes(E& device, const sort_arrays& arrays, const Order& order, 
                            portion * portion_tiles * tile,
                            starts_of(portion),
                            starts_of(portion + 1),
-                           {words.data() + digit_values},
-                           words.data()},
+                           {words + digit_values},
+                           words,
+                           {next_words, half / 4}},
                     blocks);
     }
   }

@@ -147,9 +147,12 @@ class lister {
         rounds);
     add("rolling with bounds for each row", {prices, labels(200), labels(9)},
         [](args a) { return rolling(a.on, a[0], agg::max, {a[1], a[2]}, a.out()); });
-    const int64_t size = longest_tiled_quantile();
-    add("rolling median with bounds for each row", {values(type_id::int8, size), labels(40, size)},
-        [](args a) { return rolling(a.on, a[0], agg::median, {a[1]}, a.out()); });
+    // Such a window may reach twice the column's length.
+    for (const int64_t size : {int64_t{1100}, longest_tiled_quantile(true) / 2 + 9}) {
+      add(text("rolling median with bounds for each of ", size, " rows"),
+          {values(type_id::int8, size), labels(40, size)},
+          [](args a) { return rolling(a.on, a[0], agg::median, {a[1]}, a.out()); });
+    }
     add("lag in groups", {prices, sorted(labels(5))},
         [](args a) { return lag(a.on, a[0], 2, {a[1]}, a.out()); });
     add("lead", {prices}, [](args a) { return lead(a.on, a[0], 2, {}, a.out()); });
@@ -218,6 +221,7 @@ class lister {
     add(
         "gather and filter a table", {values(type_id::int16), mask, labels(2 * few_rows)},
         [](args a) { return filter(a.on, gather(a.on, a.in, a[2], out_of_range::null), a[1]); }, waits);
+    add("copy of many rows", {dense(type_id::int64, 8200)}, [](args a) { return copy(a.on, a[0], a.out()); });
     const column without_nulls = values(type_id::int8, few_rows, nulls::none);
     add("copy without the bitmap", {without_nulls},
         [](args a) { return copy(a.on, a[0], a.on.upload(column::zeros(type_id::int8, few_rows))); });

@@ -21,7 +21,10 @@ i64 rolling_tile(u64 state_bytes) {
   return (is_small ? detail::slide_states_shape(state_bytes) : detail::slide_values_shape(16, state_bytes))
       .tile();
 }
-i64 longest_tiled_quantile() { return detail::select_in_tiles::longest; }
+i64 longest_tiled_quantile(bool in_large_tiles) {
+  return in_large_tiles ? detail::select_in_tiles<detail::large_tile_bits>::longest
+                        : detail::select_in_tiles<detail::small_tile_bits>::longest;
+}
 i64 fill_tile_bytes() { return detail::fill_shape.tile() * i64{sizeof(bytes16)}; }
 i64 merge_tile(u64 key_bytes, bool with_values) { return detail::merge_shape(key_bytes, with_values).tile(); }
 i64 search_tile() { return detail::search_nearby<u32, no_storage>::shape.tile(); }
@@ -35,6 +38,8 @@ i64 segments_tile() { return detail::sum_whole_chunks::warp_chunks * detail::chu
 i64 filter_tile(u64 row_bytes) {
   return (row_bytes <= 8 ? detail::keep_values<u64>::shape : detail::keep_values<bytes16>::shape).tile();
 }
+
+u64 group_null_word() { return detail::group_table{}.null_word(); }
 
 std::vector<i64> sampled_group_rows(i64 rows) {
   std::vector<i64> sample(detail::min(rows, detail::most_sampled_rows));

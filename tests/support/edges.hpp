@@ -10,7 +10,7 @@ namespace colwarp::test {
 // These follow the kernels' tuning.
 std::int64_t reduce_tile();
 std::int64_t rolling_tile(std::uint64_t state_bytes);
-std::int64_t longest_tiled_quantile();
+std::int64_t longest_tiled_quantile(bool in_large_tiles = false);
 std::int64_t fill_tile_bytes();
 std::int64_t merge_tile(std::uint64_t key_bytes, bool with_values);
 std::int64_t search_tile();
@@ -21,6 +21,7 @@ std::int64_t radix_tile(std::uint64_t key_bytes, std::uint64_t value_bytes);
 std::int64_t scan_tile(std::uint64_t item_bytes);
 std::int64_t segments_tile();
 std::int64_t filter_tile(std::uint64_t row_bytes);
+std::uint64_t group_null_word();
 
 // The rows from which a group-by picks its route.
 std::vector<std::int64_t> sampled_group_rows(std::int64_t rows);

@@ -11,13 +11,18 @@ void roll_spread(COLWARP_EXECUTOR& device, const rolling_request& work) {
   const number_format format = work.how.format;
   const bool is_root = work.how.aggregate == agg::std;
   const auto slide = [&]<class U>(U) {
-    const short_window_spread<U> fold{float_reader<U>(format), static_cast<double>(work.ddof), is_root};
-    roll_fixed<U>(device, work.rows, fold, work.frame, work.out.as<double>());
+    const auto run = [&](const auto& fold) {
+      roll_fixed<U>(device, work.rows, fold, work.frame, work.out.as<double>());
+    };
+    const float_reader<U> read(format);
+    const auto ddof = static_cast<double>(work.ddof);
+    if (work.frame.offsets(0).size() <= short_window_spread<U>::longest_window)
+      return run(short_window_spread<U>{read, ddof, is_root});
+    run(long_window_spread<U>{{read}, ddof, is_root});
   };
-  const bool is_short =
-      work.frame.is_fixed() && work.frame.offsets(0).size() <= short_window_spread<u64>::longest_window;
-  if (is_short && format.is_float() && format.bytes == 8) return slide(u64{});
-  if (is_short && format.is_float() && format.bytes == 4) return slide(u32{});
+  const bool slides = work.frame.is_fixed() && format.is_float();
+  if (slides && format.bytes == 8) return slide(u64{});
+  if (slides && format.bytes == 4) return slide(u32{});
   fold_ranges<no_value>(device, work.rows, segment_spread{numbers_in(work.rows, format), work.ddof, is_root},
                         work.frame, work.out.as<double>());
 }

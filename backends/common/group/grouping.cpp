@@ -30,7 +30,7 @@ grouping::grouping(call& work, const table& keys, std::vector<group_task> tasks,
     ranked_.push_back(ranked_keys_of(rows, format_of(key.type()), {}));
   }
   key_table_ = upload_key_table(work, ranked_);
-  has_word_keys_ = keys.size() == 1 && !ranked_[0].stored.rows.validity.is_present();
+  has_word_keys_ = keys.size() == 1;
 
   if (order == group_order::first)
     tasks.emplace_back(aggregate_spec{agg::first, type_id::int64}, column_view{.size = rows_}, true, false);
@@ -70,10 +70,12 @@ void grouping::fill_table(std::vector<group_task>& tasks) {
   route_.emplace(told.sample, rows_, has_word_keys_);
 
   do {
-    if (told.is_full != 0) {
+    if (told.is_full == group_table::null_word_is_taken) {
+      has_word_keys_ = false;
+    } else if (told.is_full != 0) {
       route_->grow();
-      device->fill(&report->is_full, 0, sizeof(u32));
     }
+    if (told.is_full != 0) device->fill(&report->is_full, 0, sizeof(u32));
     table_ = route_->table();
     table_words_.reset();
     table_words_ = allocate_column(device, type_id::uint64, table_.slots(), false);

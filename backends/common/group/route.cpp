@@ -32,10 +32,10 @@ group_route::group_route(const key_sample& sample, i64 rows, bool has_word_keys)
     return;
   }
   const u64 margin = is_complete ? 0 : range / 512 + 8;
-  table_ = {.capacity = static_cast<i64>(range + 1 + 2 * margin),
+  table_ = {.capacity = static_cast<i64>(range + 2 + 2 * margin),
             .most_probes = 1,
             .is_direct = true,
-            .base = lowest - margin};
+            .base = lowest - margin - 1};  // the first slot is for null
 }
 
 // A table with two slots for each row cannot fill up, so there any run of probes ends.
