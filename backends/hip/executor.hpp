@@ -43,11 +43,21 @@ struct hip_runtime : hip_platform {
 
   using program = hipModule_t;
 
-  static hipError_t load(program* loaded, const void* image) { return hipModuleLoadData(loaded, image); }
+  // On NVIDIA's platform the module calls need a context, which a new thread lacks until it sets a device.
+  static void bind_thread() {
+    int device = 0;
+    if (hipGetDevice(&device) == hipSuccess) static_cast<void>(hipSetDevice(device));
+  }
+
+  static hipError_t load(program* loaded, const void* image) {
+    bind_thread();
+    return hipModuleLoadData(loaded, image);
+  }
   static hipError_t find(void** found, program loaded, const char* kernel) {
     return hipModuleGetFunction(reinterpret_cast<hipFunction_t*>(found), loaded, kernel);
   }
   static hipError_t launch(void* found, u32 blocks, u32 threads, void** arguments, hipStream_t stream) {
+    bind_thread();
     return hipModuleLaunchKernel(static_cast<hipFunction_t>(found), blocks, 1, 1, threads, 1, 1, 0, stream,
                                  arguments, nullptr);
   }
