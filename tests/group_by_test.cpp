@@ -80,6 +80,11 @@ TEST_P(GroupBy, NoKeyIsReserved) {
   ASSERT_TRUE(sums_and_picks_agree({keys_from(labels.slice(4, 1), 9)}));
 }
 
+TEST_P(GroupBy, JunkUnderANullAtEitherEndIsNoKey) {
+  EXPECT_TRUE(sums_and_picks_agree({column_of(type_id::int64, {null, 7})}));
+  EXPECT_TRUE(sums_and_picks_agree({column_of(type_id::int64, {7, null})}));
+}
+
 TEST_P(GroupBy, TheKeyThatStandsForNullIsNotNull) {
   const std::uint64_t stand_in = group_null_word();
   EXPECT_TRUE(sums_and_picks_agree({column_of(type_id::uint64, {7, null, stand_in, 0, stand_in, null})}));

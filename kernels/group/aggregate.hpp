@@ -115,7 +115,7 @@ struct aggregate_rows {
       COLWARP_UNROLL
       for (int item = 0; item < B::items; ++item) {
         const int i = block.thread() + item * B::threads;
-        bits[item] = i < size ? read(i) : read(0);
+        bits[item] = read(min(i, size - 1));
       }
     };
     if (from.rows.values == nullptr) return load_each([&](int i) { return from.first + first + i; });
@@ -150,7 +150,7 @@ struct aggregate_rows {
     }
   }
 
-  // Items past the end repeat a real key, so they may look too.
+  // Items past the end repeat the last row, so they may look too.
   template <block B>
   COLWARP_DEVICE int find_in_cache(B block, u64* words, u64 word) const {
     const u64 stored = word ^ group_table::set_apart;
