@@ -28,7 +28,7 @@ for job; do
     kokkos) need_packages libtrilinos-kokkos-dev ;;
     bench) need_packages libbenchmark-dev ;;
     fuzz) need_packages clang-19 libclang-rt-19-dev ;;
-    lint) need_packages clang-format-19 clang-tidy-19 shellcheck ;;
+    lint) need_packages clang-format-19 clang-tidy-19 libclang-rt-19-dev shellcheck ;;
     hip)
       [[ -d ${ROCM_PATH:-/opt/rocm} ]] ||
         need_packages clang-19 clang-tools-19 lld-19 llvm-19 libamdhip64-dev rocm-device-libs

@@ -72,7 +72,7 @@ std::string assemble(std::string_view operation, const Function& function,
          most_source_bytes);
   require_name(operation, function.name);
   std::string text = "// the columns are";
-  for (const data_type& type : columns) text += " " + data_type(type.storage()).name();
+  for (const data_type& type : columns) text.append(" ").append(data_type(type.storage()).name());
   text += "\nCOLWARP_BEGIN_SOURCE\nnamespace colwarp_user::source {\n#line 1 \"<source>\"\n" +
           function.source + "\n\n#line 1 \"<call to " + function.name +
           ">\"\n}\nCOLWARP_END_SOURCE\nnamespace colwarp::detail {\n" + glue + "\n";
