@@ -24,7 +24,6 @@ from numpy.typing import NDArray
 import colwarp as cw
 
 WIDTHS = (1, 3, 8, 16, 31, 64, 127, 128, 255, 1001, 2049, 4096)
-TABLE_ELEMENTS = 2**25
 MOST_GATHERED_ROWS = 2**20
 
 
@@ -100,13 +99,14 @@ def group_sum(rows: int, groups: int) -> Work:
 
 
 @functools.cache
-def table_elements() -> torch.Tensor:
-    return torch.randn(TABLE_ELEMENTS, dtype=torch.bfloat16)
+def table_elements(mebibytes: int) -> torch.Tensor:
+    return torch.randn(mebibytes * 2**19, dtype=torch.bfloat16)
 
 
-def gather(width: int, has_out: bool) -> Work:
-    rows = TABLE_ELEMENTS // width
-    table = table_elements()[: rows * width].view(rows, width)
+def gather(mebibytes: int, width: int, has_out: bool) -> Work:
+    elements = table_elements(mebibytes)
+    rows = len(elements) // width
+    table = elements[: rows * width].view(rows, width)
     indices = torch.randint(rows, (min(rows, MOST_GATHERED_ROWS),))
     our_out, their_out = (table.new_empty(len(indices), width) if has_out else None for _ in range(2))
 
@@ -121,13 +121,13 @@ def gather(width: int, has_out: bool) -> Work:
     )
 
 
-def all_rows(widths: Iterable[int]) -> dict[str, Callable[[], Work]]:
+def all_rows(mebibytes: int, widths: Iterable[int]) -> dict[str, Callable[[], Work]]:
     return {
         "cpu-roll-mean": lambda: rolling("mean", 2**24, 256),
         "cpu-roll-median": lambda: rolling("median", 2**22, 1001),
         "cpu-group-1k": lambda: group_sum(2**24, 1000),
-        **{f"cpu-gather-{width}": functools.partial(gather, width, False) for width in widths},
-        **{f"cpu-gather-out-{width}": functools.partial(gather, width, True) for width in widths},
+        **{f"cpu-gather-{width}": functools.partial(gather, mebibytes, width, False) for width in widths},
+        **{f"cpu-gather-out-{width}": functools.partial(gather, mebibytes, width, True) for width in widths},
     }
 
 
@@ -153,13 +153,15 @@ def main() -> None:
         "rows", nargs="?", default="", type=re.compile, help="a regex that picks rows by name"
     )
     parser.add_argument("--every-width", action="store_true", help="gather at each width from 1 to 4,096")
+    parser.add_argument("--table-mib", type=int, default=64, help="the size of the table to gather from")
     options = parser.parse_args()
 
     torch.manual_seed(3)
     versions = ", ".join(f"{each.__name__} {each.__version__}" for each in (pl, pd, duckdb, torch))
     print(f"{len(os.sched_getaffinity(0))} cores, {versions}", file=sys.stderr)
     print("row\tcolwarp_ms\tpeer_ms\tratio", flush=True)
-    for name, make_work in all_rows(range(1, 4097) if options.every_width else WIDTHS).items():
+    widths = range(1, 4097) if options.every_width else WIDTHS
+    for name, make_work in all_rows(options.table_mib, widths).items():
         if options.rows.search(name):
             measure(name, make_work())
 

@@ -91,6 +91,17 @@ TEST_P(LargeRows, Gather) {
   }
 }
 
+// A host reads a source of this size ahead, by indices that it has not yet checked.
+TEST_P(LargeRows, GatherFromALargeSource) {
+  for (const int64_t width : {int64_t{16}, random.between(17, 511), random.between(512, 9000)}) {
+    const int64_t size = (5 << 20) / width;
+    const column source = make({bytes_type(width), size, spread::any_bits, nulls::sparse});
+    const column rows = indices(type_id::int32, 3000, -2 * size, 2 * size, true);
+    for (const out_of_range policy : {out_of_range::error, out_of_range::null, out_of_range::wrap})
+      ASSERT_TRUE(gather_agrees(source, rows, policy));
+  }
+}
+
 TEST_P(Rows, GatherEveryNullPatternInEveryPlacement) {
   for (const nulls missing : all_null_patterns) {
     for (const placement how : all_placements) {

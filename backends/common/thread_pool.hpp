@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
@@ -33,6 +34,7 @@ class thread_pool {
     const bool is_shared = count > 1 && offer(mine);
     mine.work();
     if (!is_shared) return;
+    spin_until([&] { return mine.helpers == 0; });
     std::unique_lock lock(mutex_);
     offered_ = nullptr;
     left_.wait(lock, [&] { return mine.helpers == 0; });
@@ -44,7 +46,7 @@ class thread_pool {
     std::int64_t count;
     std::int64_t grain;
     std::atomic<std::int64_t> next = 0;
-    int helpers = 0;
+    std::atomic<int> helpers = 0;
 
     void work() noexcept {
       for (std::int64_t first = 0; (first = next.fetch_add(grain)) < count;) {
@@ -64,10 +66,19 @@ class thread_pool {
     }
   }
 
+  // Sleeping and waking take longer than a small launch, and the next launch often follows at once. A yield
+  // here could cost a whole time slice on a busy machine.
+  template <class IsReady>
+  static void spin_until(IsReady is_ready) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+    while (!is_ready() && std::chrono::steady_clock::now() < deadline) continue;
+  }
+
   bool offer(job& work) {
     const std::lock_guard lock(mutex_);
     if (offered_ != nullptr) return false;
     offered_ = &work;
+    ++offers_;
     wake_.notify_all();
     return true;
   }
@@ -82,6 +93,10 @@ class thread_pool {
       work.work();
       lock.lock();
       if (--work.helpers == 0) left_.notify_all();
+      const std::int64_t seen = offers_;
+      lock.unlock();
+      spin_until([&] { return offers_ != seen; });
+      lock.lock();
     }
   }
 
@@ -90,6 +105,7 @@ class thread_pool {
   std::condition_variable wake_;
   std::condition_variable left_;
   job* offered_ = nullptr;
+  std::atomic<std::int64_t> offers_ = 0;
 };
 
 }  // namespace colwarp::detail

@@ -53,6 +53,13 @@ template <class Unit, int Depth, block B, class SourceOf>
 COLWARP_DEVICE void move_units(B block, u8* to, i64 to_stride, u32 row_units, u32 skip, i64 count,
                                SourceOf source_of, bool passes_caches = false) {
   if constexpr (B::threads == 1) {
+    if (row_units == 1) {
+      for (u32 row = 0; row < count; ++row) {
+        const auto* from = static_cast<const u8*>(static_cast<const void*>(source_of(row)));
+        move_alone<Unit>(block, to + row * to_stride, from, sizeof(Unit), false);
+      }
+      return;
+    }
     for (u32 row = 0; count > 0; ++row, skip = 0) {
       const i64 units = min<i64>(row_units - skip, count);
       const auto* from = static_cast<const u8*>(static_cast<const void*>(source_of(row)));

@@ -35,6 +35,8 @@ struct row_choice {
 };
 
 struct gather_job {
+  static constexpr u64 cached_source_bytes = u64{4} << 20;  // up to here, looking ahead only costs
+
   source_rows source;
   row_choice choice;
   i64 row_bytes;
@@ -50,6 +52,7 @@ struct gather_job {
   // While `row` moves, the source of a later one is on its way, and so is the line that it starts in.
   template <block B>
   COLWARP_DEVICE void look_ahead(B block, i64 row) const {
+    if (static_cast<u64>(source.size) * row_bytes <= cached_source_bytes) return;
     const i64 later = row + (row_bytes < 256 ? 24 : 4);
     if (later >= choice.size()) return;
     if (row_bytes >= 64 && !passes_caches()) block.prefetch(out + later * out_stride, 1);
