@@ -53,7 +53,7 @@ template <class Unit, int Depth, block B, class SourceOf>
 COLWARP_DEVICE void move_units(B block, u8* to, i64 to_stride, u32 row_units, u32 skip, i64 count,
                                SourceOf source_of, bool passes_caches = false) {
   if constexpr (B::threads == 1) {
-    if (row_units == 1) {
+    if (row_units == 1) {  // with a constant width, each row is one load and one store
       for (u32 row = 0; row < count; ++row) {
         const auto* from = static_cast<const u8*>(static_cast<const void*>(source_of(row)));
         move_alone<Unit>(block, to + row * to_stride, from, sizeof(Unit), false);
