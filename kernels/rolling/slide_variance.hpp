@@ -26,7 +26,7 @@ struct distance_sums {
 // The job has no gap.
 template <class U>
 struct slide_variance {
-  static constexpr launch_shape shape{.threads = 256, .items = 7, .min_resident = 4};
+  static constexpr launch_shape shape{.threads = 256, .items = 11, .min_resident = 3};
   using sums = distance_sums::state;
 
   template <block B>

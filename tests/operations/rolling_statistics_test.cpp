@@ -77,12 +77,12 @@ TEST_P(LongStatistics, AroundEachTile) {
   }
 }
 
-// These have a kernel of their own, whose tile is 1,792 rows.
+// These have a kernel of their own, whose tile is 2,816 rows.
 TEST_P(LongStatistics, VarianceOfFloatsWithoutABitmap) {
-  for (const int64_t length : {1, 2, 6, 7, 8, 225, 250, 896, 897, 1792, 1793}) {
+  for (const int64_t length : {1, 2, 10, 11, 12, 250, 353, 1408, 1409, 2816, 2817}) {
     const column values =
-        noise(random.pick({type_id::float32, type_id::float64}), random.between(3600, 5400), 1e5, 1);
-    const int64_t shift = random.pick<int64_t>({0, length / 2, length + 3, -5, 2000, -2000});
+        noise(random.pick({type_id::float32, type_id::float64}), random.between(5700, 7000), 1e5, 1);
+    const int64_t shift = random.pick<int64_t>({0, length / 2, length + 3, -5, 3000, -3000});
     ASSERT_TRUE(agrees_at_some_rows({values, random.pick({agg::var, agg::std})},
                                     {.preceding = length - shift,
                                      .following = shift,
