@@ -30,7 +30,7 @@ number_format format_of(const data_type& type) {
     case type_id::float32: return {bytes, true, 23};
     case type_id::float64: return {bytes, true, 52};
     default:
-      return {bytes, type.is_time() || type.is_decimal() || (type.is_integer() && !type.is_unsigned())};
+      return {bytes, type.is_temporal() || type.is_decimal() || (type.is_integer() && !type.is_unsigned())};
   }
 }
 

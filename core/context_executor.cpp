@@ -24,7 +24,7 @@ void add_kernel_inputs(call& work, const std::vector<column>& inputs) {
 // Times are read as their integers. A struct reads the rows that no number type of C++ does.
 bool is_read_as(const data_type& type, const data_type& element) {
   if (element.id() != type_id::opaque)
-    return !type.is_matrix() && (type.is_time() ? type.storage() : type.id()) == element.id();
+    return !type.is_matrix() && (type.is_temporal() ? type.storage() : type.id()) == element.id();
   const bool has_number_type = type.is_primitive() && !(type.is_float() && type.row_bytes() == 2);
   return !type.has_children() && !has_number_type && type.row_bytes() == element.row_bytes();
 }

@@ -181,7 +181,7 @@ data_type data_type::matrix_row(data_type element, std::int64_t columns) {
   return element;
 }
 
-data_type data_type::matrix_of(field element, std::int64_t columns) {
+data_type data_type::matrix_row(field element, std::int64_t columns) {
   data_type type = matrix_row(element.type, columns);
   parameters described = type.details();
   described.element = std::move(element);
@@ -268,7 +268,7 @@ bool data_type::is_integer() const { return is_unsigned() || family_of(*this) ==
 bool data_type::is_unsigned() const { return family_of(*this) == family::unsigned_integer; }
 bool data_type::is_float() const { return family_of(*this) == family::floating; }
 bool data_type::is_decimal() const { return family_of(*this) == family::decimal; }
-bool data_type::is_time() const { return family_of(*this) == family::time; }
+bool data_type::is_temporal() const { return family_of(*this) == family::time; }
 bool data_type::is_string() const { return family_of(*this) == family::string; }
 bool data_type::is_binary() const { return family_of(*this) == family::binary; }
 bool data_type::is_nested() const { return family_of(*this) == family::nested; }
@@ -348,7 +348,7 @@ std::ostream& operator<<(std::ostream& stream, const data_type& type) {
   }
   stream << facts_of(type.id()).name;
   if (type.is_decimal()) stream << '(' << type.precision() << ", " << type.scale() << ')';
-  if (type.is_time() && type.id() != type_id::date32 && type.id() != type_id::date64)
+  if (type.is_temporal() && type.id() != type_id::date32 && type.id() != type_id::date64)
     stream << '[' << unit_names[static_cast<std::size_t>(type.unit())] << (type.zone().empty() ? "" : ", ")
            << type.zone() << ']';
   if (type.is_nested() || type.id() == type_id::dictionary) write_fields(stream, type);

@@ -23,7 +23,7 @@ void table::push_back(const colwarp::field& described, column added) {
   labels_.back() = std::move(own);
 }
 
-void table::append(const table& more) {
+void table::append_columns(const table& more) {
   table joined = *this;  // a name that both have leaves this one as it was
   for (std::size_t place = 0; place < more.size(); ++place) joined.push_back(more.field(place), more[place]);
   *this = std::move(joined);

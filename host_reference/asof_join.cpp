@@ -81,7 +81,7 @@ class distances {
     const auto* whole = std::get_if<std::int64_t>(&options.tolerance);
     const __int128_t count =
         whole != nullptr ? __int128_t{*whole} : std::get<unsigned_tolerance>(options.tolerance).distance;
-    const decimal step = left_.type().is_time() ? step_of(left_.type()) : decimal{1, 0};
+    const decimal step = left_.type().is_temporal() ? step_of(left_.type()) : decimal{1, 0};
     return {count * step.unscaled, step.scale};
   }
 

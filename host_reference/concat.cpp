@@ -48,7 +48,7 @@ std::optional<__int128_t> stored_as(const data_type& type, const column& rows, s
     return type.id() == type_id::float64 ? std::bit_cast<std::uint64_t>(exact)
                                          : std::bit_cast<std::uint32_t>(static_cast<float>(exact));
   }
-  if (!type.is_time()) return integer_of(value);
+  if (!type.is_temporal()) return integer_of(value);
   const __int128_t ticks =
       integer_of(value) * nanoseconds_in_a_tick(rows.type()) / nanoseconds_in_a_tick(type);
   const __int128_t limit = __int128_t{1} << (8 * type.row_bytes() - 1);

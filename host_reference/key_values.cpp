@@ -87,13 +87,13 @@ decimal exact_value_at(const column& values, std::int64_t row) {
   const __int128_t stored = integer_of(*cell_at(values, row));
   if (type.id() == type_id::date32) return {stored * 86'400, 0};
   if (type.id() == type_id::date64) return {stored, 3};
-  return {stored, type.is_time() ? 3 * static_cast<int>(type.unit()) : 0};
+  return {stored, type.is_temporal() ? 3 * static_cast<int>(type.unit()) : 0};
 }
 
 key_values::key_values(const column& rows, bool nan_as_null)
     : values_(rows.type().value_type().is_ordered() ? values_of(rows) : spelled_out(rows)),
       is_text_(values_.type().is_text()),
-      is_binary_number_(!is_text_ && !values_.type().is_decimal() && !values_.type().is_time()),
+      is_binary_number_(!is_text_ && !values_.type().is_decimal() && !values_.type().is_temporal()),
       cells_(rows.size()) {
   const bool is_primitive = values_.type().is_primitive();
   for (std::int64_t row = 0; row < rows.size(); ++row) {

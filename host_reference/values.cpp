@@ -121,7 +121,7 @@ std::vector<number> spread_of(const column& values, const std::vector<std::int64
 std::uint64_t quantile_bits(const aggregation& wanted, const column& values, std::vector<std::int64_t> rows) {
   const data_type& type = values.type();
   const double q = wanted.aggregate == agg::median ? 0.5 : wanted.q;
-  if (!type.is_decimal() && (!type.is_time() || type.id() == type_id::duration))
+  if (!type.is_decimal() && (!type.is_temporal() || type.id() == type_id::duration))
     return float64_bits(quantile_of(spread_of(values, rows), type, q, wanted.interpolation));
 
   std::ranges::sort(rows, {}, [&](std::int64_t row) { return unscaled_at(values, row); });

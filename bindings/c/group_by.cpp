@@ -34,7 +34,7 @@ colwarp_status group_by_as(const char* function, const colwarp_context* context,
     chosen.where = held_if_given(where);
     grouped_table groups =
         group_by(call.held("context", context), call.columns("keys", keys, key_count), wanted, chosen);
-    groups.keys.append(groups.aggregates);
+    groups.keys.append_columns(groups.aggregates);
     hand_over(groups.keys, place);
   });
 }

@@ -84,7 +84,7 @@ colwarp_status colwarp_grouped_accumulator_result(const colwarp_grouped_accumula
                                                   colwarp_table** result) {
   return making(__func__, result, [&](const arguments& call) {
     grouped_table groups = call.held("accumulator", accumulator).result();
-    groups.keys.append(groups.aggregates);
+    groups.keys.append_columns(groups.aggregates);
     return groups.keys;
   });
 }

@@ -36,7 +36,7 @@ bool has_value_at(const column& host, int64_t row) {
 void require_readable_as(const arguments& call, const data_type& held, const data_type& wanted) {
   const data_type element = held.value_type().element().without_extension();
   require_fixed_width(call, element, "colwarp_column_to_strings");
-  if (wanted != element && !(element.is_time() && wanted == element.storage()))
+  if (wanted != element && !(element.is_temporal() && wanted == element.storage()))
     detail::fail(error_kind::type, call.function(), "the column is ", held, ", not ", wanted);
 }
 

@@ -105,14 +105,14 @@ colwarp_status colwarp_table_rename(const colwarp_table* table, const char* cons
   });
 }
 
-colwarp_status colwarp_table_append(const colwarp_table* table, const colwarp_table* more,
-                                    colwarp_table** result) {
+colwarp_status colwarp_table_append_columns(const colwarp_table* table, const colwarp_table* more,
+                                            colwarp_table** result) {
   return making(__func__, result, [&](const arguments& call) {
     colwarp::table both = call.held("table", table);
     const colwarp::table& added = call.held("more", more);
     if (!both.empty() && !added.empty())
       detail::require_rows(call.function(), "more", added.rows(), both.rows());
-    both.append(added);
+    both.append_columns(added);
     return both;
   });
 }

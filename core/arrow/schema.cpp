@@ -318,7 +318,7 @@ data_type detail::matrix_form_of(const data_type& type) {
   const field& item = type.fields()[0];
   if (item.type.has_children() || item.type.id() == type_id::boolean || !item.type.extension_name().empty())
     return type;
-  return data_type::matrix_of(item, type.list_size())
+  return data_type::matrix_row(item, type.list_size())
       .with_extension(type.extension_name(), type.extension_metadata());
 }
 

@@ -248,7 +248,7 @@ std::string spell_scalar(const scalar& value) {
     } else if constexpr (std::is_same_v<Held, std::string>) {
       return value.type.is_binary() ? "b\"" + printable(held, quoting::bytes) + '"' : printable(held);
     } else {
-      return value.type.is_time() ? spell_time(static_cast<i64>(held), value.type) : std::to_string(held);
+      return value.type.is_temporal() ? spell_time(static_cast<i64>(held), value.type) : std::to_string(held);
     }
   };
   return std::visit(spell, value.value);

@@ -74,7 +74,7 @@ class COLWARP_API data_type {
   static data_type opaque(std::int64_t bytes, std::string arrow_format = {});
   static data_type matrix_row(data_type element, std::int64_t columns);
   // The same, which keeps what Arrow says of the elements, such as their name.
-  static data_type matrix_of(field element, std::int64_t columns);
+  static data_type matrix_row(field element, std::int64_t columns);
   // An ordered dictionary's rows compare by the positions of their entries, and the others by value.
   static data_type dictionary(data_type values, type_id indices = type_id::int32, bool is_ordered = false);
   static data_type list(field item);
@@ -124,8 +124,8 @@ class COLWARP_API data_type {
   bool is_unsigned() const;
   bool is_float() const;
   bool is_decimal() const;
-  bool is_time() const;    // a date, a timestamp, a time of day or a duration
-  bool is_string() const;  // in any layout
+  bool is_temporal() const;  // a date, a timestamp, a time of day or a duration
+  bool is_string() const;    // in any layout
   bool is_binary() const;
   bool is_text() const { return is_string() || is_binary(); }
   bool is_nested() const;

@@ -13,7 +13,7 @@ namespace colwarp {
 
 // Columns of one length, which may have names and metadata. It is used like a std::vector of them, and
 // operations that move its rows keep the rest. A name belongs to its place, and not to the column there: to
-// reorder columns use `select`, and to add those of another table `append`.
+// reorder columns use `select`, and to add those of another table `append_columns`.
 class COLWARP_API table {
  public:
   using value_type = column;
@@ -61,7 +61,7 @@ class COLWARP_API table {
   // With all that `described` says but its type.
   void push_back(const colwarp::field& described, column added);
   // The columns of another table, with their names.
-  void append(const table& more);
+  void append_columns(const table& more);
   iterator insert(const_iterator before, column added);
   template <std::input_iterator Columns>
   iterator insert(const_iterator before, Columns first, Columns last) {

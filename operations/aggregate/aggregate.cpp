@@ -35,7 +35,7 @@ data_type result_type(agg aggregate, const data_type& input) {
   if ((aggregate == agg::any || aggregate == agg::all) && !is_boolean(values))
     fail(error_kind::type, name, "values are ", input, ", not booleans");
   const bool is_duration = values.id() == type_id::duration;
-  if (traits.is(aggregate_family::quantile) && values.is_time() && !is_duration)
+  if (traits.is(aggregate_family::quantile) && values.is_temporal() && !is_duration)
     return values.without_extension();
   const bool adds_up =
       is_boolean(values) || values.is_integer() || values.is_float() || values.is_decimal() || is_duration;

@@ -94,7 +94,7 @@ column rounded_decimals(call& work, const column& values) {
 }
 
 bool has_exact_quantile(const data_type& values) {
-  return values.is_decimal() || (values.is_time() && values.id() != type_id::duration);
+  return values.is_decimal() || (values.is_temporal() && values.id() != type_id::duration);
 }
 
 column exact_quantile(call& work, const aggregation& wanted, const column& values, const column& counts,

@@ -19,31 +19,31 @@ decimal exact_tolerance(const asof_options& options, const data_type& left) {
   const auto* whole = std::get_if<std::int64_t>(&options.tolerance);
   const i128 count =
       whole != nullptr ? i128{*whole} : std::get<unsigned_tolerance>(options.tolerance).distance;
-  const number_unit unit = left.is_time() ? unit_of(left) : number_unit{};
+  const number_unit unit = left.is_temporal() ? unit_of(left) : number_unit{};
   return {count * unit.factor, unit.scale};
 }
 
 void check_tolerance(const asof_options& options, const data_type& left, const data_type& right) {
-  const bool is_time = left.value_type().is_time();
+  const bool is_temporal = left.value_type().is_temporal();
   if (const auto* whole = std::get_if<std::int64_t>(&options.tolerance))
     require_not_negative(asof_name, "tolerance", *whole);
   if (const auto* real = std::get_if<double>(&options.tolerance)) {
     if (!has_float_side(left, right)) {
       fail(error_kind::type, asof_name, "tolerance is the float ", *real, ", but left is ", left,
-           is_time ? "; give a duration" : "; give an integer or a decimal");
+           is_temporal ? "; give a duration" : "; give an integer or a decimal");
     }
     if (!(*real >= 0))
       fail(error_kind::value, asof_name, "tolerance is ", *real, ", but must not be negative or NaN");
   }
   if (const auto* given = std::get_if<decimal>(&options.tolerance)) {
-    if (is_time)
+    if (is_temporal)
       fail(error_kind::type, asof_name, "tolerance is the decimal ", *given, ", but left is ", left,
            "; give a duration");
     if (given->unscaled < 0)
       fail(error_kind::value, asof_name, "tolerance is ", *given, ", but must not be negative");
   }
   if (const auto* time = std::get_if<time_tolerance>(&options.tolerance)) {
-    if (!is_time) fail(error_kind::type, asof_name, "tolerance is a duration, but left is ", left);
+    if (!is_temporal) fail(error_kind::type, asof_name, "tolerance is a duration, but left is ", left);
     if (time->nanoseconds < 0) {
       fail(error_kind::value, asof_name, "tolerance is ", decimal{time->nanoseconds, nanosecond_scale},
            " seconds, but must not be negative");
@@ -69,7 +69,7 @@ bool needs_distances(const asof_options& options) {
 
 void check_times(const call& work, const column& left, const column& right, const asof_options& options) {
   const data_type& type = left.type().value_type();
-  if (!type.is_integer() && !type.is_float() && !type.is_decimal() && !type.is_time())
+  if (!type.is_integer() && !type.is_float() && !type.is_decimal() && !type.is_temporal())
     fail(error_kind::type, asof_name, "left is ", left.type(), ", not a number or a time");
   require_comparable(work, "right", right, "left", left);
   check_tolerance(options, left.type(), right.type());

@@ -121,7 +121,7 @@ maybe_type find_common_type(const data_type& a, const data_type& b) {
   if (a.is_integer() && b.is_integer()) return common_integer(a, b);
   if (a.is_float() && b.is_float()) return wider_type(type_id::float32, wider_type(a, b));
   if (a.is_decimal() && b.is_decimal()) return common_decimal(a, b);
-  if (a.is_time() && b.is_time()) return common_time(a, b);
+  if (a.is_temporal() && b.is_temporal()) return common_time(a, b);
   if (a.is_text() && b.is_text()) return common_text(a, b);
   if (a.is_nested() && b.is_nested()) return common_nested(a, b);
   return std::nullopt;

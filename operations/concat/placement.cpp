@@ -54,7 +54,7 @@ i64 ticks_in_a_day(const data_type& type) {
 
 i128 factor_between(const data_type& from, const data_type& to) {
   if (to.is_decimal()) return decimal_factor(to.scale() - from.scale());
-  return to.is_time() ? ticks_in_a_day(to) / ticks_in_a_day(from) : 1;
+  return to.is_temporal() ? ticks_in_a_day(to) / ticks_in_a_day(from) : 1;
 }
 
 void convert_into(call& step, const column& part, const column& to, i64 first,

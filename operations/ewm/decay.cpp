@@ -36,9 +36,9 @@ void check_decay(call& work, const ewm_options& options, i64 size) {
   work.add_input({"on", *options.on});
   require_rows(operation, "on", options.on->size(), size);
   const data_type& type = options.on->type();
-  if (!type.value_type().is_integer() && !type.value_type().is_time())
+  if (!type.value_type().is_integer() && !type.value_type().is_temporal())
     fail(error_kind::type, operation, "on is ", type, ", not an integer or a time");
-  if (options.halflife_time && !type.value_type().is_time())
+  if (options.halflife_time && !type.value_type().is_temporal())
     fail(error_kind::type, operation, "halflife is a duration, but on is ", type);
   if (options.alpha || options.span)
     fail(error_kind::value, operation, options.alpha ? "alpha" : "span",

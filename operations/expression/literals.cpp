@@ -139,7 +139,7 @@ std::int64_t nanoseconds_per_step(const data_type& type) {
 }
 
 bool are_times_alike(const data_type& a, const data_type& b) {
-  return a.is_time() && b.is_time() && is_duration(a) == is_duration(b) &&
+  return a.is_temporal() && b.is_temporal() && is_duration(a) == is_duration(b) &&
          is_time_of_day(a) == is_time_of_day(b) && a.zone().empty() == b.zone().empty();
 }
 
@@ -173,7 +173,7 @@ scalar decimal_literal(decimal value) {
 scalar literal_of_type(const scalar& value, const data_type& type) {
   const data_type wanted = checked_literal({type}).type;
   if (value.is_null()) return {wanted};
-  const bool is_stored_number = value.type.is_integer() && wanted.is_time();
+  const bool is_stored_number = value.type.is_integer() && wanted.is_temporal();
   const bool are_numbers = is_number(value.type) && is_number(wanted);
   if (wanted == data_type::null() ||
       !(are_numbers || is_stored_number || are_times_alike(value.type, wanted) ||

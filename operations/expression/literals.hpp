@@ -18,12 +18,16 @@ inline bool is_number(const data_type& type) {
   return type.is_integer() || type.is_float() || type.is_decimal();
 }
 inline bool is_date(const data_type& type) {
-  return type.is_time() && (type.id() == type_id::date32 || type.id() == type_id::date64);
+  return type.is_temporal() && (type.id() == type_id::date32 || type.id() == type_id::date64);
 }
-inline bool is_timestamp(const data_type& type) { return type.is_time() && type.id() == type_id::timestamp; }
-inline bool is_duration(const data_type& type) { return type.is_time() && type.id() == type_id::duration; }
+inline bool is_timestamp(const data_type& type) {
+  return type.is_temporal() && type.id() == type_id::timestamp;
+}
+inline bool is_duration(const data_type& type) {
+  return type.is_temporal() && type.id() == type_id::duration;
+}
 inline bool is_time_of_day(const data_type& type) {
-  return type.is_time() && (type.id() == type_id::time32 || type.id() == type_id::time64);
+  return type.is_temporal() && (type.id() == type_id::time32 || type.id() == type_id::time64);
 }
 // All that the kernels' conversions ask of a block, so that the host can convert constants as they would.
 struct constant_folder {

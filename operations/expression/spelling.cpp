@@ -205,7 +205,7 @@ std::string spell_literal(const scalar& value) {
   if (value.is_null()) return "None";
   if (value.type.id() == type_id::boolean) return value.as<bool>() ? "True" : "False";
   if (value.type.is_string()) return spell_text(value.as<std::string>());
-  if (value.type.is_time()) return spell_time_literal(value);
+  if (value.type.is_temporal()) return spell_time_literal(value);
   const std::string shown = spell_scalar(value);
   if (value.type.is_decimal()) return "Decimal(\"" + shown + "\")";
   return value.type.is_float() && !std::isfinite(value.as<double>()) ? "float(\"" + shown + "\")" : shown;

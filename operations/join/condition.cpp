@@ -36,8 +36,8 @@ i64 bytes_per_candidate(const table& left, const table& right) {
 template <class Gather>
 table gather_candidates(const row_pairs& pairs, const table& left, const table& right, Gather gather) {
   table rows{pairs.left};
-  rows.append(map_columns(left, [&](const column& each) { return gather(each, pairs.left); }));
-  rows.append(map_columns(right, [&](const column& each) { return gather(each, pairs.right); }));
+  rows.append_columns(map_columns(left, [&](const column& each) { return gather(each, pairs.left); }));
+  rows.append_columns(map_columns(right, [&](const column& each) { return gather(each, pairs.right); }));
   return rows;
 }
 

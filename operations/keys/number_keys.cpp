@@ -96,7 +96,7 @@ column with_validity(call& work, const column& values, bitmap validity) {
 number_unit unit_of(const data_type& type) {
   if (type.id() == type_id::date32) return {.factor = 86'400};
   if (type.id() == type_id::date64) return {.scale = 3};
-  if (!type.is_time()) return {.scale = type.scale()};
+  if (!type.is_temporal()) return {.scale = type.scale()};
   constexpr std::array scales{0, 3, 6, 9};
   return {.scale = scales[static_cast<std::size_t>(type.unit())]};
 }

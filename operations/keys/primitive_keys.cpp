@@ -16,7 +16,7 @@ enum class key_family { boolean, number, text, local_time, instant, duration, ti
 key_family key_family_of(const data_type& type) {
   if (!type.is_ordered()) return key_family::other;
   if (type.is_text()) return key_family::text;
-  if (!type.is_time()) return is_boolean(type) ? key_family::boolean : key_family::number;
+  if (!type.is_temporal()) return is_boolean(type) ? key_family::boolean : key_family::number;
   if (type.id() == type_id::duration) return key_family::duration;
   if (type.id() == type_id::time32 || type.id() == type_id::time64) return key_family::time_of_day;
   return type.zone().empty() ? key_family::local_time : key_family::instant;

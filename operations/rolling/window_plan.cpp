@@ -24,11 +24,11 @@ void check_bound(call& work, const window& frame, i64 size, std::string_view nam
   if (std::holds_alternative<std::monostate>(bound)) fail(error_kind::value, operation, name, " is missing");
   const auto* per_row = std::get_if<column>(&bound);
   const bool has_durations =
-      per_row != nullptr && per_row->type().is_time() && per_row->type().id() == type_id::duration;
+      per_row != nullptr && per_row->type().is_temporal() && per_row->type().id() == type_id::duration;
   if (has_durations || std::holds_alternative<std::chrono::nanoseconds>(bound)) {
     if (!frame.on)
       fail(error_kind::type, operation, name, " is a duration, which needs a time column: pass on");
-    if (!frame.on->type().value_type().is_time())
+    if (!frame.on->type().value_type().is_temporal())
       fail(error_kind::type, operation, name, " is a duration, but on is ", frame.on->type());
   }
   if (per_row == nullptr) return;
@@ -48,7 +48,7 @@ void check_window(call& work, const window& frame, i64 size) {
   const std::string_view operation = work.operation();
   if (frame.on) {
     work.add_input({"on", *frame.on});
-    if (!frame.on->type().value_type().is_integer() && !frame.on->type().value_type().is_time())
+    if (!frame.on->type().value_type().is_integer() && !frame.on->type().value_type().is_temporal())
       fail(error_kind::type, operation, "on is ", frame.on->type(), ", not an integer or a time");
     require_rows(operation, "on", frame.on->size(), size);
   }

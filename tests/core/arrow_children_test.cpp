@@ -141,7 +141,7 @@ TEST_P(ArrowChildren, AnExportOfFewRowsMovesOnlyThose) {
 
 TEST_P(ArrowChildren, ATableKeepsNamesMetadataAndTypes) {
   const data_type vector =
-      data_type::matrix_of({"element", type_id::float32, false}, 2).with_extension("tensor", "[2]");
+      data_type::matrix_row({"element", type_id::float32, false}, 2).with_extension("tensor", "[2]");
   table rows{{"city", column::of_text({"Oslo", std::nullopt, "Lima"})}};
   rows.push_back({"id", type_id::int32, false, {{"unit", std::string("a\0b", 3)}}},
                  column_of(type_id::int32, {1, 2, 3}));

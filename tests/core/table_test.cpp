@@ -31,9 +31,9 @@ TEST_P(NamedTables, ASearchFindsItsKeysByName) {
 TEST_P(NamedTables, AppendKeepsNamesOrChangesNothing) {
   const column one = column::of<int>({1});
   table rows{{"a", one}};
-  rows.append({{"b", one}});
-  EXPECT_TRUE(
-      fails(error_kind::value, "table", {"two columns"}, [&] { rows.append({{"c", one}, {"a", one}}); }));
+  rows.append_columns({{"b", one}});
+  EXPECT_TRUE(fails(error_kind::value, "table", {"two columns"},
+                    [&] { rows.append_columns({{"c", one}, {"a", one}}); }));
   EXPECT_EQ(rows.names(), (std::vector<std::string>{"a", "b"}));
   EXPECT_TRUE(rows.contains("b"));
   EXPECT_FALSE(rows.contains("c"));

@@ -110,9 +110,9 @@ class TypedKeys : public ordered_test {
     const int64_t length = random.pick<int64_t>({0, 1, 7, 1500, int64_t{1} << 40, int64_max});
     if (random.one_in(3)) {
       options.tolerance = length;
-    } else if (random.one_in(2) && left.value_type().is_time()) {
+    } else if (random.one_in(2) && left.value_type().is_temporal()) {
       options.tolerance = std::chrono::milliseconds(length);
-    } else if (random.one_in(2) && !left.value_type().is_time()) {
+    } else if (random.one_in(2) && !left.value_type().is_temporal()) {
       options.tolerance = decimal{length, random.pick({-30, 0, 1, 5, 60})};
     }
     return options;

@@ -199,14 +199,14 @@ TEST_P(CApiMemory, ChoosesPartsOfTables) {
                          rows.rename({{"value", "other"}})));
   EXPECT_TRUE(same_table(given_by<colwarp_table>(colwarp_table_slice, whole, 3, 9), rows.slice(3, 9)));
   EXPECT_TRUE(same_table(given_by<colwarp_table>(colwarp_table_head, whole, 999), rows));
-  EXPECT_TRUE(same_table(given_by<colwarp_table>(colwarp_table_append, table_in(rows.select({"key"})),
+  EXPECT_TRUE(same_table(given_by<colwarp_table>(colwarp_table_append_columns, table_in(rows.select({"key"})),
                                                  table_in(rows.drop({"key"}))),
                          rows));
 
   colwarp_table* none = nullptr;
   EXPECT_TRUE(
       refuses(colwarp_table_select(whole, &other, 1, &none), COLWARP_ERROR_VALUE, "no column \"other\""));
-  EXPECT_TRUE(refuses(colwarp_table_append(whole, table_in({{"short", with_null}}), &none),
+  EXPECT_TRUE(refuses(colwarp_table_append_columns(whole, table_in({{"short", with_null}}), &none),
                       COLWARP_ERROR_VALUE, "more has 4 rows"));
 }
 

@@ -93,7 +93,7 @@ def _distance(
         minutes, rest = divmod(
             blame("asof_join", "tolerance", _nanoseconds, tolerance), _NANOSECONDS_IN_MINUTE
         )
-        if not left.is_time:
+        if not left.is_temporal:
             raise TypeError(f"asof_join: tolerance is a timedelta, but left is {_types.name_of(left)}")
         return (minutes, rest) if minutes < 2**63 else None  # no times lie that far apart
     if isinstance(tolerance, decimal.Decimal):
@@ -109,7 +109,11 @@ def _distance(
         return units
     if left.is_float or right.is_float:
         return float(units)
-    return str(units) if left.is_decimal or right.is_decimal or (left != right and not left.is_time) else None
+    return (
+        str(units)
+        if left.is_decimal or right.is_decimal or (left != right and not left.is_temporal)
+        else None
+    )
 
 
 def _nanoseconds(span: "str | Duration") -> int:

@@ -101,5 +101,5 @@ def _arrow_scalar(scalar: pa.Scalar) -> Literal | None:
     if own.has_extension:
         found = _arrow_scalar(scalar.value)
     else:
-        found = Literal("of_time", (own, scalar.value)) if own.is_time else literal_of(scalar.as_py())
+        found = Literal("of_time", (own, scalar.value)) if own.is_temporal else literal_of(scalar.as_py())
     return found and found._replace(type=own)

@@ -189,7 +189,7 @@ def to_scalar(result: _native.Scalar) -> Scalar:
         return decimal.Decimal(value)
     if isinstance(value, bytes):
         return value.decode() if value_type.is_string else value
-    scalar: Scalar = pa.scalar(value, to_arrow(value_type)).as_py() if value_type.is_time else value
+    scalar: Scalar = pa.scalar(value, to_arrow(value_type)).as_py() if value_type.is_temporal else value
     return scalar
 
 

@@ -57,7 +57,7 @@ data_type type_for_all(graph_builder& graph, const std::vector<term>& values) {
 term as_branch(graph_builder& graph, const term& value, const data_type& type) {
   if (value.type.is_text() && !graph.literal_of(value)) return value;
   if (value.type.is_text()) return graph.literal({type, graph.literal_of(value).value().value});
-  if (value.type.is_time()) return in_unit_of(graph, value, type);
+  if (value.type.is_temporal()) return in_unit_of(graph, value, type);
   return graph.convert(
       value.adapts ? graph.literal(as_meant_beside(graph.literal_of(value).value(), type)) : value, type);
 }

@@ -148,7 +148,7 @@ term compare(graph_builder& graph, operator_id id, term left, term right) {
 
   left = adapted(graph, left, right);
   right = adapted(graph, right, left);
-  if (!left.type.is_time()) return compare_numbers(graph, id, left, right);
+  if (!left.type.is_temporal()) return compare_numbers(graph, id, left, right);
   const i64 tick = std::min(nanoseconds_per_step(left.type), nanoseconds_per_step(right.type));
   const term first = count_of_ticks(graph, left, tick);
   return compare_numbers(graph, id, first, count_of_ticks(graph, right, tick));

@@ -127,13 +127,13 @@ void require_one_extension(graph_builder& graph, const term& left, const term& r
 
 term cast_values(graph_builder& graph, const term& value, const data_type& type) {
   if (value.type == type || value.is_untyped_null()) return graph.convert(value, type);
-  if (value.type.is_time() && type.is_time()) return cast_time(graph, value, type);
+  if (value.type.is_temporal() && type.is_temporal()) return cast_time(graph, value, type);
   if (is_number(value.type) && is_boolean(type))
     return compare(graph, operator_id::not_equal, value, graph.literal(scalar_of_number(0), true));
   if (value.adapts && type.is_decimal() && value.type.is_float())
     return graph.convert(graph.literal(as_meant_beside(graph.literal_of(value).value(), type)), type);
-  if (value.type.is_integer() && type.is_time()) return time_of_count(graph, value, type);
-  const bool is_stored_number = value.type.is_time() && type.is_integer();
+  if (value.type.is_integer() && type.is_temporal()) return time_of_count(graph, value, type);
+  const bool is_stored_number = value.type.is_temporal() && type.is_integer();
   if (is_stored_number || ((is_number(value.type) || is_boolean(value.type)) && is_number(type)))
     return graph.convert(value, type);
   graph.refuse(error_kind::type, "there is no cast from ", value.declared, " to ", type);
@@ -161,7 +161,7 @@ term as_decimal(graph_builder& graph, const term& value) {
 
 term arithmetic(graph_builder& graph, operator_id id, term left, term right) {
   require_one_extension(graph, left, right);
-  if (left.type.is_time() || right.type.is_time()) return time_arithmetic(graph, id, left, right);
+  if (left.type.is_temporal() || right.type.is_temporal()) return time_arithmetic(graph, id, left, right);
   if (!is_number(left.type) || !is_number(right.type) || !is_computable(left.type) ||
       !is_computable(right.type)) {
     graph.refuse(error_kind::type, "the left side is ", left.declared, " and the right is ", right.declared,

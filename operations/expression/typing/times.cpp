@@ -166,7 +166,7 @@ term time_arithmetic(graph_builder& graph, operator_id id, term left, term right
   left = graph.typed_if_null(left, id == operator_id::subtract ? right.type : for_null);
   right = graph.typed_if_null(right, for_null);
   const bool commutes = id == operator_id::add || id == operator_id::multiply;
-  if (commutes && (left.type.is_integer() || (is_duration(left.type) && right.type.is_time())))
+  if (commutes && (left.type.is_integer() || (is_duration(left.type) && right.type.is_temporal())))
     std::swap(left, right);
 
   const bool moves = id == operator_id::add || id == operator_id::subtract;
@@ -175,7 +175,7 @@ term time_arithmetic(graph_builder& graph, operator_id id, term left, term right
   const bool scales = id == operator_id::multiply || id == operator_id::floor_divide;
   if (scales && is_duration(left.type) && right.type.is_integer())
     return graph.apply(id, left.type, {left, graph.convert(right, type_id::int64)});
-  if (left.type.is_time() && right.type.is_time()) {
+  if (left.type.is_temporal() && right.type.is_temporal()) {
     if (const std::optional<term> combined = combine_times(graph, id, left, right)) return *combined;
   }
   graph.refuse(error_kind::type, "the left side is ", first, " and the right is ", second,
@@ -203,7 +203,8 @@ term calendar_field(graph_builder& graph, operator_id id, const term& given) {
 
 term truncate(graph_builder& graph, const term& given, const written_step& step) {
   const term time = graph.typed_if_null(given, type_id::timestamp);
-  if (!time.type.is_time()) graph.refuse(error_kind::type, "the value is ", time.declared, ", not a time");
+  if (!time.type.is_temporal())
+    graph.refuse(error_kind::type, "the value is ", time.declared, ", not a time");
   const truncation wanted = read_truncation(graph, step);
   const bool is_fixed = wanted.every == truncation::period::fixed;
   const i64 tick = is_date(time.type) ? nanoseconds_per_day : nanoseconds_per_step(time.type);

@@ -34,8 +34,8 @@ colwarp_status colwarp_table_drop(const colwarp_table* table, const char* const*
 colwarp_status colwarp_table_rename(const colwarp_table* table, const char* const* old_names,
                                     const char* const* new_names, size_t count, colwarp_table** result);
 /* The columns of `table`, and then those of `more`. */
-colwarp_status colwarp_table_append(const colwarp_table* table, const colwarp_table* more,
-                                    colwarp_table** result);
+colwarp_status colwarp_table_append_columns(const colwarp_table* table, const colwarp_table* more,
+                                            colwarp_table** result);
 colwarp_status colwarp_table_slice(const colwarp_table* table, int64_t first, int64_t count,
                                    colwarp_table** result);
 /* At most `count` rows. */
