@@ -71,13 +71,7 @@ class COLWARP_API table {
     return begin() + place;
   }
   iterator erase(const_iterator dropped);
-  void pop_back() { erase(end() - 1); }
   void clear() { *this = table(); }
-  void assign(std::size_t count, const column& repeated) { *this = table(count, repeated); }
-  template <std::input_iterator Columns>
-  void assign(Columns first, Columns last) {
-    *this = table(first, last);
-  }
   void reserve(std::size_t count) { columns_.reserve(count); }
 
   // Empty for a column that has none.
