@@ -1,5 +1,5 @@
 // User code runs between these functions, so each opens a `call` of its own.
-#include "colwarp/typed/context_executor.hpp"
+#include "colwarp/typed/detail/context_executor.hpp"
 
 #include "core/call.hpp"
 #include "core/fork.hpp"

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <set>
 
-#include "colwarp/typed/check_report.hpp"
+#include "colwarp/typed/check_kernel_report.hpp"
 #include "core/verify/compare.hpp"
 #include "host_reference/cells.hpp"
 
@@ -19,7 +19,8 @@ std::vector<i64> awkward_sizes(const launch_shape& shape) {
   return {sizes.begin(), sizes.end()};
 }
 
-std::vector<context> backends_at_hand(bool (*is_compiled_for)(std::string_view), check_report& report) {
+std::vector<context> backends_at_hand(bool (*is_compiled_for)(std::string_view),
+                                      check_kernel_report& report) {
   std::vector<context> opened;
   // The emulators come first, since they report a fault that would crash another backend.
   for (const std::string name : {"emulator32", "emulator64", "cpu", "cuda", "hip"}) {
@@ -58,7 +59,8 @@ column matrix_column(const column& matrix, i64 index) {
   return column(std::move(parts));
 }
 
-void require_within_tolerance(const comparison& results, std::size_t place, const check_options& options) {
+void require_within_tolerance(const comparison& results, std::size_t place,
+                              const check_kernel_options& options) {
   const column& expected = results.expected[place];
   results.require_close(place, [&](i64 row) -> long double {
     const long double size = std::abs(*reference::cell_at(expected, row));
@@ -67,7 +69,7 @@ void require_within_tolerance(const comparison& results, std::size_t place, cons
 }
 
 // Whole rows would compare as bytes, with no tolerance.
-void require_each_element(const comparison& results, std::size_t place, const check_options& options) {
+void require_each_element(const comparison& results, std::size_t place, const check_kernel_options& options) {
   for (i64 index = 0; index < results.expected[place].type().columns(); ++index) {
     const auto narrowed = [&](const table& rows) {
       return table(std::vector<column>(rows.size(), matrix_column(rows[place], index)));  // keeps `place`
@@ -79,7 +81,7 @@ void require_each_element(const comparison& results, std::size_t place, const ch
   }
 }
 
-void require_as_in_loop(const comparison& results, const check_options& options) {
+void require_as_in_loop(const comparison& results, const check_kernel_options& options) {
   if (results.actual.size() != results.expected.size()) {
     fail(error_kind::mismatch, results.operation, "the result has ", results.actual.size(), " columns, but ",
          results.expected.size(), ' ', results.oracle);
@@ -99,7 +101,8 @@ void require_as_in_loop(const comparison& results, const check_options& options)
 }
 
 // Empty if the kernel agrees with the loop.
-std::string failure_of(const check_case& trial, const context& on, i64 size, const check_options& options) {
+std::string failure_of(const check_case& trial, const context& on, i64 size,
+                       const check_kernel_options& options) {
   const std::string label = "size " + std::to_string(size);
   table actual;
   try {
@@ -118,10 +121,10 @@ std::string failure_of(const check_case& trial, const context& on, i64 size, con
 
 }  // namespace
 
-check_report check_cases(const std::function<check_case(i64 size)>& make,
-                         bool (*is_compiled_for)(std::string_view backend), const launch_shape& shape,
-                         const check_options& options) {
-  check_report report;
+check_kernel_report check_cases(const std::function<check_case(i64 size)>& make,
+                                bool (*is_compiled_for)(std::string_view backend), const launch_shape& shape,
+                                const check_kernel_options& options) {
+  check_kernel_report report;
   const std::vector<context> opened = backends_at_hand(is_compiled_for, report);
   for (const i64 size : options.sizes.empty() ? awkward_sizes(shape) : options.sizes) {
     require_not_negative("check_kernel", "a size", size);
@@ -137,7 +140,7 @@ check_report check_cases(const std::function<check_case(i64 size)>& make,
 
 }  // namespace detail
 
-std::ostream& operator<<(std::ostream& stream, const check_report& report) {
+std::ostream& operator<<(std::ostream& stream, const check_kernel_report& report) {
   for (const std::string& backend : report.passed) stream << "passed on " << backend << '\n';
   for (const std::string& reason : report.skipped) stream << "skipped " << reason << '\n';
   return report ? stream : stream << "failed at " << report.failure << '\n';

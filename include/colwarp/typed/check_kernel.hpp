@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "colwarp/typed/check_report.hpp"
+#include "colwarp/typed/check_kernel_report.hpp"
 #include "colwarp/typed/kernel_call.hpp"
 
 namespace colwarp {
@@ -28,7 +28,8 @@ table checked_rows(const std::vector<T>& result) {
 // make(size). Each of the two returns a column, a table or a std::vector, with std::optional for nulls. It
 // stops at the first difference, or at an exception from `run`. `Kernel` gives the tile, and may be a step.
 template <class Kernel, class Make, class Run, class Loop>
-[[nodiscard]] check_report check_kernel(Make make, Run run, Loop loop, const check_options& options = {}) {
+[[nodiscard]] check_kernel_report check_kernel(Make make, Run run, Loop loop,
+                                               const check_kernel_options& options = {}) {
   launch_shape shape = detail::each_index<Kernel>::shape;
   if constexpr (requires { Kernel::shape; }) shape = Kernel::shape;
   const auto make_case = [&](i64 size) -> detail::check_case {

@@ -14,14 +14,14 @@
 #include <type_traits>
 
 #include "colwarp/concat.hpp"
-#include "colwarp/typed/context_executor.hpp"
-#include "colwarp/typed/kernel_backends.hpp"
+#include "colwarp/typed/detail/context_executor.hpp"
+#include "colwarp/typed/detail/kernel_backends.hpp"
+#include "colwarp/typed/detail/text_offsets.hpp"
 #include "colwarp/typed/kit.hpp"
-#include "colwarp/typed/text_offsets.hpp"
 
 namespace colwarp {
 
-struct output_options {
+struct kernel_output_options {
   // One that input<T>() would take, such as a timestamp for i64. By default it is type_of<T>().
   std::optional<data_type> type = {};
   // False saves a pass, where the kernels write every row.
@@ -83,7 +83,7 @@ class basic_kernel_call<backend_list<Backends...>> : public context_executor {
   }
 
   template <class T>
-  pending_column<span<T>> output(i64 size, const output_options& options = {}) {
+  pending_column<span<T>> output(i64 size, const kernel_output_options& options = {}) {
     const data_type type = options.type.value_or(element_for<T>().type);
     const column rows = start(type, element_for<T>(), size, false, options.is_zeroed);
     return {rows, type, {first_of<T>(rows), size}};
@@ -91,7 +91,7 @@ class basic_kernel_call<backend_list<Backends...>> : public context_executor {
 
   // Every row starts as valid.
   template <class T>
-  pending_column<mutable_column_ref<T>> nullable_output(i64 size, const output_options& options = {}) {
+  pending_column<mutable_column_ref<T>> nullable_output(i64 size, const kernel_output_options& options = {}) {
     const data_type type = options.type.value_or(element_for<T>().type);
     const column rows = start(type, element_for<T>(), size, true, options.is_zeroed);
     return {

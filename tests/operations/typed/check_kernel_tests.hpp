@@ -29,7 +29,8 @@ struct number_thirds {
 
 class CheckKernel : public KernelCall {
  protected:
-  static check_report check(planted_flaw flaw, double error = 0, const check_options& options = {}) {
+  static check_kernel_report check(planted_flaw flaw, double error = 0,
+                                   const check_kernel_options& options = {}) {
     const auto run = [=](const context& where, i64 size) {
       if (flaw == planted_flaw::throws && size == 2) throw std::runtime_error("two is too many");
       kernel_call call(where);
@@ -48,7 +49,7 @@ class CheckKernel : public KernelCall {
 };
 
 TEST_F(CheckKernel, NamesEachBackendAsPassedOrSkipped) {
-  const check_report report = check(planted_flaw::none);
+  const check_kernel_report report = check(planted_flaw::none);
   EXPECT_TRUE(report) << report;
   EXPECT_EQ(report.passed.size() + report.skipped.size(), 5U);
   for (const std::string backend : {"cpu", tested_backend})
@@ -56,7 +57,7 @@ TEST_F(CheckKernel, NamesEachBackendAsPassedOrSkipped) {
 }
 
 TEST_F(CheckKernel, ReportsTheFirstDifference) {
-  const check_report report = check(planted_flaw::drops_the_last_tile);
+  const check_kernel_report report = check(planted_flaw::drops_the_last_tile);
   EXPECT_FALSE(report);
   EXPECT_TRUE(report.failure.starts_with("size 65: row 64 of the result is 0 on ")) << report;
   EXPECT_TRUE(report.failure.ends_with(", but 21.333333333333332 in the loop")) << report;
@@ -85,7 +86,7 @@ TEST_F(CheckKernel, AllowsEachElementOfAMatrixItsTolerance) {
   };
   EXPECT_TRUE(check_pairs(4, 0));
   EXPECT_TRUE(check_pairs(4.25, 0.5));
-  const check_report report = check_pairs(4.75, 0.5);
+  const check_kernel_report report = check_pairs(4.75, 0.5);
   EXPECT_TRUE(report.failure.starts_with("size 2, element 1: row 1 of the result is 4.75 on ")) << report;
 }
 

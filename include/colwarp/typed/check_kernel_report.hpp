@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "colwarp/table.hpp"
-#include "colwarp/typed/context_executor.hpp"
+#include "colwarp/typed/detail/context_executor.hpp"
 
 namespace colwarp {
 
-struct check_options {
+struct check_kernel_options {
   // By default they lie around the ends of a warp, a block and a tile.
   std::vector<i64> sizes = {};
   // A float may be off by absolute + relative * |expected|. All NaNs are equal.
@@ -19,7 +19,7 @@ struct check_options {
   double absolute_tolerance = 0;
 };
 
-struct check_report {
+struct check_kernel_report {
   std::vector<std::string> passed;   // backends
   std::vector<std::string> skipped;  // each with its reason
   std::string failure;               // the first difference or error, if there was one
@@ -28,7 +28,7 @@ struct check_report {
 };
 
 // A line for each backend.
-COLWARP_API std::ostream& operator<<(std::ostream& stream, const check_report& report);
+COLWARP_API std::ostream& operator<<(std::ostream& stream, const check_kernel_report& report);
 
 namespace detail {
 
@@ -38,9 +38,9 @@ struct check_case {
   std::function<table(const context&)> run;
 };
 
-COLWARP_API check_report check_cases(const std::function<check_case(i64 size)>& make,
-                                     bool (*is_compiled_for)(std::string_view backend),
-                                     const launch_shape& shape, const check_options& options);
+COLWARP_API check_kernel_report check_cases(const std::function<check_case(i64 size)>& make,
+                                            bool (*is_compiled_for)(std::string_view backend),
+                                            const launch_shape& shape, const check_kernel_options& options);
 
 }  // namespace detail
 }  // namespace colwarp
