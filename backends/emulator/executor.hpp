@@ -74,6 +74,7 @@ class executor : public detail::host_executor {
   u64 seed_ = detail::default_emulator_seed();
 };
 
+// The build names a plugin's executor by these.
 using executor32 = executor<32>;
 using executor64 = executor<64>;
 

@@ -17,13 +17,13 @@ enum class agg : std::uint8_t {
   argmax = 8,
   var = 9,
   std = 10,
-  median = 11,  // these four only in rolling and group_by
+  median = 11,  // these four only in reduce, rolling and group_by
   quantile = 12,
   cov = 13,
   corr = 14,
   row_count = 15,       // of a group, null or not
-  count_distinct = 16,  // these three only in group_by
-  any = 17,             // of booleans
+  count_distinct = 16,  // only in reduce and group_by
+  any = 17,             // these two are of booleans, and not in scan or rolling
   all = 18,
 };
 

@@ -10,7 +10,8 @@
 
 namespace colwarp {
 
-// A tolerance that may pass the range of int64, as the distance between two int64 values can.
+// An integer tolerance that may pass the range of int64, as the distance between two int64 values can.
+// Unlike a decimal, it also goes with times, where it counts the unit of `left`.
 struct unsigned_tolerance {
   std::uint64_t distance;
 };
@@ -29,7 +30,7 @@ struct time_tolerance {
 
 struct asof_options {
   asof_direction direction = asof_direction::backward;
-  // The greatest distance that still matches, For times it is a std::chrono duration, or an integer that
+  // The greatest distance that still matches. For times it is a std::chrono duration, or an integer that
   // counts the unit of `left`. For numbers it is an integer or a decimal, so 1 means 1.00 whatever the scale.
   // A double needs a float column.
   std::variant<std::monostate, std::int64_t, double, unsigned_tolerance, time_tolerance, decimal> tolerance =

@@ -15,7 +15,7 @@ namespace detail {
 struct grouped_state;
 }
 
-// Count to std, or row_count, which takes a column of any type.
+// Count to std, any, all, or row_count, which takes a column of any type.
 struct aggregate_spec {
   agg aggregate;
   data_type input;
