@@ -104,12 +104,6 @@ bool is_present(const column& values, std::int64_t row, bool nan_as_null) {
 
 bool is_less(number a, number b) { return std::isnan(b) ? !std::isnan(a) : a < b; }
 
-bool comes_before(const cell& a, const cell& b, ordering order) {
-  if (a && b) return order.descending ? is_less(*b, *a) : is_less(*a, *b);
-  if (!a && !b) return false;
-  return order.nulls == null_order::first ? !a : !b;
-}
-
 bool selects_a_row(agg aggregate) {
   return aggregate == agg::min || aggregate == agg::max || aggregate == agg::first ||
          aggregate == agg::last || aggregate == agg::argmin || aggregate == agg::argmax ||

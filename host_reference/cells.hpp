@@ -35,7 +35,6 @@ bool is_present(const column& values, std::int64_t row, bool nan_as_null);
 
 // The total order: NaN is last, and the zeros are equal.
 bool is_less(number a, number b);
-bool comes_before(const cell& a, const cell& b, ordering order);
 
 // The length of the run of rows, from row 0, for which is_passed(row) holds. It holds for no later row.
 template <class IsPassed>

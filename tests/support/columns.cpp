@@ -10,10 +10,17 @@ namespace colwarp::test {
 namespace {
 
 using detail::reference::copy_row;
+using detail::reference::is_less;
 using detail::reference::write_bits;
 using std::uint64_t;
 
 constexpr uint64_t low_bits(int64_t count) { return count == 64 ? uint64_max : (uint64_t{1} << count) - 1; }
+
+bool comes_before(const cell& a, const cell& b, ordering order) {
+  if (a && b) return order.descending ? is_less(*b, *a) : is_less(*a, *b);
+  if (!a && !b) return false;
+  return order.nulls == null_order::first ? !a : !b;
+}
 
 struct float_format {
   int exponent_bits;
@@ -191,9 +198,8 @@ column sorted(const column& values, ordering order) {
   std::vector<std::pair<cell, int64_t>> keys;
   for (int64_t row = 0; row < values.size(); ++row)
     keys.emplace_back(cell_at(values, row, order.nan_as_null), row);
-  std::ranges::stable_sort(keys, [&](const auto& a, const auto& b) {
-    return detail::reference::comes_before(a.first, b.first, order);
-  });
+  std::ranges::stable_sort(
+      keys, [&](const auto& a, const auto& b) { return comes_before(a.first, b.first, order); });
 
   column result = column::zeros(values.type(), values.size(), has_bitmap(values));
   for (int64_t row = 0; const auto& key : keys) copy_row(values, key.second, result, row++);
