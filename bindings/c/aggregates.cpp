@@ -97,13 +97,13 @@ colwarp_status colwarp_accumulator_merge(colwarp_accumulator* accumulator, const
 
 colwarp_status colwarp_accumulator_result(const colwarp_accumulator* accumulator, colwarp_scalar* result) {
   return guarded(__func__, [&](const arguments& call) {
-    call.given("result", result) =
-        call.scalar_of(call.held("accumulator", accumulator).result(), "colwarp_accumulator_result_column");
+    call.given("result", result) = call.scalar_of(call.held("accumulator", accumulator).result(),
+                                                  "colwarp_accumulator_result_to_column");
   });
 }
 
-colwarp_status colwarp_accumulator_result_column(const colwarp_accumulator* accumulator,
-                                                 colwarp_column** result) {
+colwarp_status colwarp_accumulator_result_to_column(const colwarp_accumulator* accumulator,
+                                                    colwarp_column** result) {
   return making(__func__, result, [&](const arguments& call) {
     return column::of_scalar(call.held("accumulator", accumulator).result());
   });

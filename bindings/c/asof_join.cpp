@@ -6,7 +6,7 @@ using namespace colwarp::c;
 
 namespace {
 
-decltype(asof_options::tolerance) tolerance_of(const arguments& call, const colwarp_asof& given) {
+decltype(asof_options::tolerance) tolerance_of(const arguments& call, const colwarp_asof_options& given) {
   const colwarp_scalar& number = given.tolerance;
   const bool has_text = given.tolerance_decimal != nullptr || given.tolerance_duration != nullptr;
   if ((has_text && number.kind != COLWARP_SCALAR_NULL) ||
@@ -25,7 +25,7 @@ decltype(asof_options::tolerance) tolerance_of(const arguments& call, const colw
   call.refuse("asof.tolerance.kind is ", static_cast<int>(number.kind), ", which is no colwarp_scalar_kind");
 }
 
-asof_options asof_options_of(const arguments& call, const colwarp_asof& given, unsigned options) {
+asof_options asof_options_of(const arguments& call, const colwarp_asof_options& given, unsigned options) {
   call.allow(options, COLWARP_ASSUME_SORTED);
   call.require_unused("asof", given.reserved);
   if ((given.left_by != nullptr || given.right_by != nullptr) && given.by_count == 0)
@@ -45,11 +45,11 @@ asof_options asof_options_of(const arguments& call, const colwarp_asof& given, u
 }  // namespace
 
 // Compiled programs depend on this size. A new member takes the place of reserved words.
-static_assert(sizeof(colwarp_asof) == 128);
+static_assert(sizeof(colwarp_asof_options) == 128);
 
 colwarp_status colwarp_asof_join(const colwarp_context* context, const colwarp_column* left,
-                                 const colwarp_column* right, const colwarp_asof* asof, unsigned options,
-                                 colwarp_column** result) {
+                                 const colwarp_column* right, const colwarp_asof_options* asof,
+                                 unsigned options, colwarp_column** result) {
   return making(__func__, result, [&](const arguments& call) {
     return asof_join(call.held("context", context), call.held("left", left), call.held("right", right),
                      asof_options_of(call, call.given("asof", asof), options));

@@ -114,7 +114,7 @@ colwarp_status colwarp_expression_column(const char* name, colwarp_expression** 
   return making(__func__, result, [&](const arguments& call) { return col(&call.given("name", name)); });
 }
 
-colwarp_status colwarp_expression_rows(const colwarp_column* values, colwarp_expression** result) {
+colwarp_status colwarp_expression_from_column(const colwarp_column* values, colwarp_expression** result) {
   return making(__func__, result,
                 [&](const arguments& call) { return expression(call.held("values", values)); });
 }
@@ -232,19 +232,9 @@ colwarp_status colwarp_table_with_columns(const colwarp_context* context, const 
   });
 }
 
-colwarp_status colwarp_table_filter_where(const colwarp_context* context, const colwarp_table* table,
-                                          const colwarp_expression* predicate, unsigned options,
-                                          colwarp_table** result) {
-  return making(__func__, result, [&](const arguments& call) {
-    call.allow(options, 0);
-    return filter(call.held("context", context), call.held("table", table),
-                  call.held("predicate", predicate));
-  });
-}
-
-colwarp_status colwarp_table_filter_select(const colwarp_context* context, const colwarp_table* table,
-                                           const colwarp_expression* predicate, const char* const* names,
-                                           size_t count, unsigned options, colwarp_table** result) {
+colwarp_status colwarp_table_filter_expression(const colwarp_context* context, const colwarp_table* table,
+                                               const colwarp_expression* predicate, const char* const* names,
+                                               size_t count, unsigned options, colwarp_table** result) {
   return making(__func__, result, [&](const arguments& call) {
     call.allow(options, 0);
     return filter(call.held("context", context), call.held("table", table), call.held("predicate", predicate),
@@ -252,9 +242,9 @@ colwarp_status colwarp_table_filter_select(const colwarp_context* context, const
   });
 }
 
-colwarp_status colwarp_filter_where(const colwarp_context* context, const colwarp_column* values,
-                                    const colwarp_expression* predicate, unsigned options,
-                                    colwarp_column** result) {
+colwarp_status colwarp_filter_expression(const colwarp_context* context, const colwarp_column* values,
+                                         const colwarp_expression* predicate, unsigned options,
+                                         colwarp_column** result) {
   return making(__func__, result, [&](const arguments& call) {
     call.allow(options, 0);
     return filter(call.held("context", context), call.held("values", values),

@@ -16,7 +16,7 @@ using namespace colwarp::c;
 
 namespace {
 
-join_kind kind_of(std::string_view function, colwarp_join_kind how) {
+join_kind kind_of(std::string_view function, std::int32_t how) {
   switch (how) {
     case COLWARP_JOIN_INNER: return join_kind::inner;
     case COLWARP_JOIN_LEFT: return join_kind::left;
@@ -26,8 +26,7 @@ join_kind kind_of(std::string_view function, colwarp_join_kind how) {
     case COLWARP_JOIN_ANTI: return join_kind::anti;
     case COLWARP_JOIN_CROSS: return join_kind::cross;
   }
-  detail::fail(error_kind::value, function, "how is ", static_cast<int>(how),
-               ", which is no colwarp_join_kind");
+  detail::fail(error_kind::value, function, "how is ", how, ", which is no colwarp_join_kind");
 }
 
 match_options match_options_of(const arguments& call, unsigned options) {
@@ -46,14 +45,14 @@ void hand_over_rows(const row_pairs& rows, join_kind how, colwarp_column*& left,
 }  // namespace
 
 // Compiled programs depend on this size. A new member takes the place of reserved words.
-static_assert(sizeof(colwarp_join) == 128);
+static_assert(sizeof(colwarp_join_options) == 128);
 
 colwarp_status colwarp_table_join(const colwarp_context* context, const colwarp_table* left,
-                                  const colwarp_table* right, const colwarp_join* join, unsigned options,
-                                  colwarp_table** result) {
+                                  const colwarp_table* right, const colwarp_join_options* join,
+                                  unsigned options, colwarp_table** result) {
   const char* function = __func__;
   return making(function, result, [&](const arguments& call) {
-    const colwarp_join& given = call.given("join", join);
+    const colwarp_join_options& given = call.given("join", join);
     call.require_unused("join", given.reserved);
     if ((given.on != nullptr || given.right_on != nullptr) && given.key_count == 0)
       detail::fail(error_kind::value, function, "join names keys, but its key_count is 0");

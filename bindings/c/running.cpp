@@ -14,9 +14,9 @@ fill_options fill_options_of(const arguments& call, int64_t limit, const colwarp
           .nan_as_null = (options & COLWARP_NAN_AS_NULL) != 0};
 }
 
-ewm_options ewm_options_of(const arguments& call, const colwarp_ewm_weights* weights, unsigned options) {
+ewm_options ewm_options_of(const arguments& call, const colwarp_ewm_options* weights, unsigned options) {
   call.allow(options, COLWARP_NAN_AS_NULL);
-  const colwarp_ewm_weights& given = call.given("weights", weights);
+  const colwarp_ewm_options& given = call.given("weights", weights);
   call.require_unused("weights", given.reserved);
   ewm_options chosen{.adjust = given.recursive == 0,
                      .ignore_na = given.ignore_na != 0,
@@ -35,7 +35,7 @@ ewm_options ewm_options_of(const arguments& call, const colwarp_ewm_weights* wei
 }  // namespace
 
 // Compiled programs depend on this size.
-static_assert(sizeof(colwarp_ewm_weights) == 128);
+static_assert(sizeof(colwarp_ewm_options) == 128);
 
 colwarp_status colwarp_scan(const colwarp_context* context, const colwarp_column* values,
                             colwarp_aggregate aggregate, unsigned options, colwarp_column** result) {
@@ -82,7 +82,7 @@ colwarp_status colwarp_fill_backward(const colwarp_context* context, const colwa
 }
 
 colwarp_status colwarp_ewm_mean(const colwarp_context* context, const colwarp_column* values,
-                                const colwarp_ewm_weights* weights, unsigned options,
+                                const colwarp_ewm_options* weights, unsigned options,
                                 colwarp_column** result) {
   return making(__func__, result, [&](const arguments& call) {
     return ewm_mean(call.held("context", context), call.held("values", values),
@@ -91,7 +91,7 @@ colwarp_status colwarp_ewm_mean(const colwarp_context* context, const colwarp_co
 }
 
 colwarp_status colwarp_ewm_var(const colwarp_context* context, const colwarp_column* values,
-                               const colwarp_ewm_weights* weights, unsigned options,
+                               const colwarp_ewm_options* weights, unsigned options,
                                colwarp_column** result) {
   return making(__func__, result, [&](const arguments& call) {
     return ewm_var(call.held("context", context), call.held("values", values),
@@ -100,7 +100,7 @@ colwarp_status colwarp_ewm_var(const colwarp_context* context, const colwarp_col
 }
 
 colwarp_status colwarp_ewm_std(const colwarp_context* context, const colwarp_column* values,
-                               const colwarp_ewm_weights* weights, unsigned options,
+                               const colwarp_ewm_options* weights, unsigned options,
                                colwarp_column** result) {
   return making(__func__, result, [&](const arguments& call) {
     return ewm_std(call.held("context", context), call.held("values", values),

@@ -59,7 +59,7 @@ size_t colwarp_table_column_count(const colwarp_table* table) {
   return table == nullptr ? 0 : table->held.size();
 }
 
-const char* colwarp_table_name(const colwarp_table* table, size_t place) {
+const char* colwarp_table_column_name(const colwarp_table* table, size_t place) {
   return place < colwarp_table_column_count(table) ? table->held.name(place).c_str() : nullptr;
 }
 

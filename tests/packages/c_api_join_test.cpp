@@ -23,7 +23,7 @@ class CApiJoin : public c_api_test {
     return {result, colwarp_table_release};
   }
 
-  void expect_join(const colwarp_join& wanted, unsigned options, const join_options& in_cpp) {
+  void expect_join(const colwarp_join_options& wanted, unsigned options, const join_options& in_cpp) {
     colwarp_table* result = nullptr;
     check(colwarp_table_join(c, table_in(left).get(), table_in(right).get(), &wanted, options, &result));
     const owned_table owner(result, colwarp_table_release);
@@ -32,7 +32,7 @@ class CApiJoin : public c_api_test {
     for (std::size_t place = 0; place < expected.size(); ++place) {
       colwarp_column* found = nullptr;
       check(colwarp_table_column_at(result, place, &found));
-      EXPECT_EQ(colwarp_table_name(result, place), expected.name(place));
+      EXPECT_EQ(colwarp_table_column_name(result, place), expected.name(place));
       EXPECT_TRUE(same(out(found), expected[place]));
     }
   }
@@ -126,7 +126,7 @@ TEST_P(CApiJoin, MarksOutliveTheirIndex) {
 
 TEST_P(CApiJoin, RefusesWhatItWouldMisread) {
   colwarp_table* result = nullptr;
-  const auto status_of_join = [&](const colwarp_join& wanted, unsigned options = 0) {
+  const auto status_of_join = [&](const colwarp_join_options& wanted, unsigned options = 0) {
     return colwarp_table_join(c, table_in(left).get(), table_in(right).get(), &wanted, options, &result);
   };
   const std::array<const char*, 2> names{"x", nullptr};

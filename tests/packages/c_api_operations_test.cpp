@@ -119,15 +119,15 @@ TEST_P(CApiOperations, MovesRows) {
   colwarp_column_release(room);
 
   const column mask = make({type_id::boolean, 500});
-  colwarp_expression* predicate = given_by<colwarp_expression>(colwarp_expression_rows, in(mask));
-  EXPECT_TRUE(same(made(colwarp_filter_where, in(values), predicate, 0), filter(oracle, values, mask)));
+  colwarp_expression* predicate = given_by<colwarp_expression>(colwarp_expression_from_column, in(mask));
+  EXPECT_TRUE(same(made(colwarp_filter_expression, in(values), predicate, 0), filter(oracle, values, mask)));
   const char* name = "count";
   EXPECT_TRUE(same_table(
-      given_by<colwarp_table>(colwarp_table_filter_select, c, table_in(rows), predicate, &name, 1, 0),
+      given_by<colwarp_table>(colwarp_table_filter_expression, c, table_in(rows), predicate, &name, 1, 0),
       filter(oracle, rows.select({name}), mask)));
   colwarp_expression_release(predicate);
 
-  const colwarp_join with_one_column{.how = COLWARP_JOIN_SEMI, .columns = &name, .column_count = 1};
+  const colwarp_join_options with_one_column{.how = COLWARP_JOIN_SEMI, .columns = &name, .column_count = 1};
   EXPECT_TRUE(same_table(
       given_by<colwarp_table>(colwarp_table_join, c, table_in(rows), table_in(rows), &with_one_column, 0),
       join(oracle, rows, rows, {.how = join_kind::semi}).select({name})));
@@ -137,7 +137,7 @@ TEST_P(CApiOperations, JoinsAsOf) {
   const column later = column::of<std::int64_t>({1, 3, 6, 7, 20}).as(times.type());
   const column sides = column::of<std::int32_t>({0, 1, 0, 1, 0});
   const colwarp_column* by = in(sides);
-  const std::vector<std::pair<colwarp_asof, asof_options>> joins{
+  const std::vector<std::pair<colwarp_asof_options, asof_options>> joins{
       {{}, {}},
       {{.direction = COLWARP_ASOF_FORWARD, .skip_exact_matches = 1},
        {.direction = asof_direction::forward, .allow_exact_matches = false}},
@@ -148,7 +148,7 @@ TEST_P(CApiOperations, JoinsAsOf) {
   for (const auto& [in_c, in_cpp] : joins)
     EXPECT_TRUE(same(made(colwarp_asof_join, in(later), in(times), &in_c, 0),
                      asof_join(oracle, later, times, in_cpp)));
-  colwarp_asof near{.tolerance_decimal = "0.5"};
+  colwarp_asof_options near{.tolerance_decimal = "0.5"};
   const column close_by = column::of<std::int32_t>({1, 21});
   EXPECT_TRUE(same(made(colwarp_asof_join, in(close_by), in(five), &near, COLWARP_ASSUME_SORTED),
                    column::of<std::int64_t>({0, {}})));

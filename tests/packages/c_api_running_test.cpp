@@ -20,7 +20,7 @@ TEST_P(CApiRunning, ScansAndFillsInGroups) {
 TEST_P(CApiRunning, WeightsTakeEveryOption) {
   const colwarp_column* by = in(keys);
   const column numbers = make({type_id::float64, 500, spread::uniform, nulls::half});
-  colwarp_ewm_weights weights{
+  colwarp_ewm_options weights{
       .span = 9, .min_periods = 3, .recursive = 1, .ignore_na = 1, .by = &by, .by_count = 1};
   EXPECT_TRUE(same(
       made(colwarp_ewm_var, in(numbers), &weights, 0),

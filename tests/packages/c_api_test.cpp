@@ -184,7 +184,7 @@ TEST_P(CApi, TextAndDecimalsGoThroughTheSameFunctions) {
   type.release(&type);
   check(colwarp_accumulator_update(total, in(prices)));
   colwarp_column* sum = nullptr;
-  check(colwarp_accumulator_result_column(total, &sum));
+  check(colwarp_accumulator_result_to_column(total, &sum));
   colwarp_accumulator_release(total);
   EXPECT_EQ(out(sum).at(0).as<decimal>(), reduce(oracle, prices, agg::sum).get().as<decimal>());
 }
@@ -206,7 +206,7 @@ TEST_P(CApi, TablesKeepTheirNames) {
     schema.release(&schema);
     EXPECT_EQ(colwarp_table_rows(again.get()), expected.rows());
     ASSERT_EQ(colwarp_table_column_count(again.get()), 2U);
-    EXPECT_STREQ(colwarp_table_name(again.get(), 1), "name");
+    EXPECT_STREQ(colwarp_table_column_name(again.get(), 1), "name");
     colwarp_column* found = nullptr;
     check(colwarp_table_column_at(again.get(), 0, &found));
     EXPECT_TRUE(same(out(found), expected[0]));
@@ -234,7 +234,7 @@ TEST_P(CApi, TablesKeepTheirNames) {
 
   colwarp_column* no_column = nullptr;
   colwarp_table* no_table = nullptr;
-  EXPECT_EQ(colwarp_table_name(whole.get(), 2), nullptr);
+  EXPECT_EQ(colwarp_table_column_name(whole.get(), 2), nullptr);
   EXPECT_TRUE(refuses(colwarp_table_column(whole.get(), "city", &no_column), COLWARP_ERROR_VALUE,
                       "no column \"city\""));
   EXPECT_TRUE(

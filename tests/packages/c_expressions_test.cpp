@@ -145,7 +145,7 @@ TEST_P(CExpressions, KeepsItsColumnsAndOperands) {
   colwarp_column* numbers = nullptr;
   colwarp_expression* own = nullptr;
   check(colwarp_table_column(given, "n", &numbers));
-  check(colwarp_expression_rows(numbers, &own));
+  check(colwarp_expression_from_column(numbers, &own));
   const formula doubled = call("+", {own, own}), among = build(colwarp_expression_is_in, name("x"), numbers);
   colwarp_column_release(numbers);
   colwarp_expression_release(own);
@@ -161,9 +161,9 @@ TEST_P(CExpressions, Tables) {
   check(colwarp_table_evaluate(c, given, names, wanted, 2, 0, &result));
   EXPECT_TRUE(same(taken(result), evaluate(oracle, rows, written)));
   check(colwarp_table_with_columns(c, given, names, wanted, 2, 0, &result));
-  EXPECT_STREQ(colwarp_table_name(result, 4), "twice");
+  EXPECT_STREQ(colwarp_table_column_name(result, 4), "twice");
   EXPECT_TRUE(same(taken(result), with_columns(oracle, rows, written)));
-  check(colwarp_table_filter_where(c, given, call(">", {name("n"), number(0)}), 0, &result));
+  check(colwarp_table_filter_expression(c, given, call(">", {name("n"), number(0)}), nullptr, 0, 0, &result));
   EXPECT_EQ(taken(result)["n"].to_vector<std::int64_t>(), (std::vector<std::int64_t>{7, 2}));
 }
 

@@ -54,8 +54,8 @@ colwarp_status colwarp_accumulator_retract(colwarp_accumulator* accumulator, con
 colwarp_status colwarp_accumulator_merge(colwarp_accumulator* accumulator, const colwarp_accumulator* other);
 colwarp_status colwarp_accumulator_result(const colwarp_accumulator* accumulator, colwarp_scalar* result);
 /* As colwarp_reduce_to_column gives it. */
-colwarp_status colwarp_accumulator_result_column(const colwarp_accumulator* accumulator,
-                                                 colwarp_column** result);
+colwarp_status colwarp_accumulator_result_to_column(const colwarp_accumulator* accumulator,
+                                                    colwarp_column** result);
 /* The bytes are the accumulator's, and last until this is called on it again or it is released. */
 colwarp_status colwarp_accumulator_state(colwarp_accumulator* accumulator, const void** state, size_t* size);
 colwarp_status colwarp_accumulator_size_bytes(const colwarp_accumulator* accumulator, int64_t* bytes);

@@ -9,7 +9,7 @@ COLWARP_C_BEGIN
  * once. Types are checked when it is computed. */
 colwarp_status colwarp_expression_column(const char* name, colwarp_expression** result);
 /* Stands for the column's own rows. */
-colwarp_status colwarp_expression_rows(const colwarp_column* values, colwarp_expression** result);
+colwarp_status colwarp_expression_from_column(const colwarp_column* values, colwarp_expression** result);
 /* A number or a null, which adapts to what is beside it if `type` is NULL. A boolean, a date or a time is its
  * stored integer, with its type. */
 colwarp_status colwarp_expression_literal(colwarp_scalar value, const struct ArrowSchema* type,
@@ -44,7 +44,7 @@ colwarp_status colwarp_expression_column_names(const colwarp_expression* express
                                                size_t* count);
 void colwarp_expression_release(colwarp_expression* expression);
 
-/* These six take no option yet. Here `table` may be NULL if the expression holds its own columns. */
+/* These five take no option yet. Here `table` may be NULL if the expression holds its own columns. */
 colwarp_status colwarp_evaluate(const colwarp_context* context, const colwarp_table* table,
                                 const colwarp_expression* expression, unsigned options,
                                 colwarp_column** result);
@@ -57,16 +57,13 @@ colwarp_status colwarp_table_with_columns(const colwarp_context* context, const 
                                           const char* const* names,
                                           const colwarp_expression* const* expressions, size_t count,
                                           unsigned options, colwarp_table** result);
-colwarp_status colwarp_table_filter_where(const colwarp_context* context, const colwarp_table* table,
-                                          const colwarp_expression* predicate, unsigned options,
-                                          colwarp_table** result);
-/* The same, which copies only the named columns, or all if `count` is 0. The predicate may read any. */
-colwarp_status colwarp_table_filter_select(const colwarp_context* context, const colwarp_table* table,
-                                           const colwarp_expression* predicate, const char* const* names,
-                                           size_t count, unsigned options, colwarp_table** result);
+/* Copies only the named columns, or all if `count` is 0. The predicate may read any. */
+colwarp_status colwarp_table_filter_expression(const colwarp_context* context, const colwarp_table* table,
+                                               const colwarp_expression* predicate, const char* const* names,
+                                               size_t count, unsigned options, colwarp_table** result);
 /* Here the predicate holds its own columns. */
-colwarp_status colwarp_filter_where(const colwarp_context* context, const colwarp_column* values,
-                                    const colwarp_expression* predicate, unsigned options,
-                                    colwarp_column** result);
+colwarp_status colwarp_filter_expression(const colwarp_context* context, const colwarp_column* values,
+                                         const colwarp_expression* predicate, unsigned options,
+                                         colwarp_column** result);
 
 COLWARP_C_END

@@ -17,8 +17,8 @@ typedef enum colwarp_join_kind {
 } colwarp_join_kind;
 
 /* All zeros is an inner join on the names that both tables have. */
-typedef struct colwarp_join {
-  colwarp_join_kind how;
+typedef struct colwarp_join_options {
+  int32_t how; /* a colwarp_join_kind */
   const char* const* on;
   const char* const* right_on; /* NULL for the same names as `on` */
   size_t key_count;            /* of each of those two */
@@ -29,13 +29,13 @@ typedef struct colwarp_join {
   const char* const* columns;
   size_t column_count;
   int64_t reserved[8];
-} colwarp_join;
+} colwarp_join_options;
 
 /* Joins wait, and take COLWARP_NULLS_EQUAL. The result has the left columns, and then the right ones without
  * their keys. */
 colwarp_status colwarp_table_join(const colwarp_context* context, const colwarp_table* left,
-                                  const colwarp_table* right, const colwarp_join* join, unsigned options,
-                                  colwarp_table** result);
+                                  const colwarp_table* right, const colwarp_join_options* join,
+                                  unsigned options, colwarp_table** result);
 /* Gives int64 rows, with null for no row. `right_rows` may be NULL, and gets NULL from semi and anti joins.
  */
 colwarp_status colwarp_join_indices(const colwarp_context* context, const colwarp_column* const* left_keys,
@@ -78,7 +78,7 @@ typedef enum colwarp_asof_direction {
 } colwarp_asof_direction;
 
 /* All zeros looks backward, at any distance. */
-typedef struct colwarp_asof {
+typedef struct colwarp_asof_options {
   int32_t direction;          /* a colwarp_asof_direction */
   int32_t skip_exact_matches; /* not 0 for `allow_exact_matches = false` */
   /* The greatest distance that still matches, as at most one of these three. An integer beside times counts
@@ -91,12 +91,12 @@ typedef struct colwarp_asof {
   const colwarp_column* const* right_by;
   size_t by_count; /* of each of those two */
   int64_t reserved[8];
-} colwarp_asof;
+} colwarp_asof_options;
 
 /* For each row of `left`, the int64 row of `right` that matches it, or null. `right` ascends within each
  * group. Takes COLWARP_ASSUME_SORTED. */
 colwarp_status colwarp_asof_join(const colwarp_context* context, const colwarp_column* left,
-                                 const colwarp_column* right, const colwarp_asof* asof, unsigned options,
-                                 colwarp_column** result);
+                                 const colwarp_column* right, const colwarp_asof_options* asof,
+                                 unsigned options, colwarp_column** result);
 
 COLWARP_C_END

@@ -27,7 +27,7 @@ colwarp_status colwarp_fill_backward(const colwarp_context* context, const colwa
                                      unsigned options, colwarp_column** result);
 
 /* Exponential weights. Start from zeros, and set exactly one of the first four. */
-typedef struct colwarp_ewm_weights {
+typedef struct colwarp_ewm_options {
   double alpha;
   double span;
   double halflife;              /* in rows, or in the unit of `on` */
@@ -39,15 +39,15 @@ typedef struct colwarp_ewm_weights {
   const colwarp_column* const* by;
   size_t by_count;
   int64_t reserved[7];
-} colwarp_ewm_weights;
+} colwarp_ewm_options;
 
 /* These take COLWARP_NAN_AS_NULL. */
 colwarp_status colwarp_ewm_mean(const colwarp_context* context, const colwarp_column* values,
-                                const colwarp_ewm_weights* weights, unsigned options,
+                                const colwarp_ewm_options* weights, unsigned options,
                                 colwarp_column** result);
 colwarp_status colwarp_ewm_var(const colwarp_context* context, const colwarp_column* values,
-                               const colwarp_ewm_weights* weights, unsigned options, colwarp_column** result);
+                               const colwarp_ewm_options* weights, unsigned options, colwarp_column** result);
 colwarp_status colwarp_ewm_std(const colwarp_context* context, const colwarp_column* values,
-                               const colwarp_ewm_weights* weights, unsigned options, colwarp_column** result);
+                               const colwarp_ewm_options* weights, unsigned options, colwarp_column** result);
 
 COLWARP_C_END

@@ -21,7 +21,7 @@ colwarp_status colwarp_table_export_to_host(const colwarp_context* context, cons
 int64_t colwarp_table_rows(const colwarp_table* table);
 size_t colwarp_table_column_count(const colwarp_table* table);
 /* It lasts as long as the table. NULL if there is no such place. */
-const char* colwarp_table_name(const colwarp_table* table, size_t place);
+const char* colwarp_table_column_name(const colwarp_table* table, size_t place);
 /* These two give a new handle, which the caller releases. */
 colwarp_status colwarp_table_column(const colwarp_table* table, const char* name, colwarp_column** column);
 colwarp_status colwarp_table_column_at(const colwarp_table* table, size_t place, colwarp_column** column);
