@@ -31,7 +31,7 @@ context_options context_options_of(const arguments& call, const colwarp_context_
   if ((given.allocate == nullptr) != (given.deallocate == nullptr))
     call.refuse("options has only one of allocate and deallocate");
   context_options chosen{.stream_owner = owner};
-  if (given.device != -1) chosen.device = given.device;
+  if (given.has_device != 0) chosen.device = given.device;
   if (given.stream != nullptr) chosen.stream = given.stream;
   if (given.allocate != nullptr) chosen.allocator = std::make_shared<callers_allocator>(given, owner);
   if (given.verify != 0) chosen.verify = true;

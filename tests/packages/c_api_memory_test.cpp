@@ -264,6 +264,15 @@ TEST_P(CApiMemory, DescribesItsContext) {
   EXPECT_EQ(peak, bytes);
 }
 
+TEST(CApiContext, ReadsTheDeviceOnlyIfItIsGiven) {
+  colwarp_context_options options{.device = 99};
+  colwarp_context* opened = nullptr;
+  ASSERT_EQ(colwarp_context_open_with("cpu", &options, &opened), COLWARP_OK);
+  colwarp_context_release(opened);
+  options.has_device = 1;
+  EXPECT_TRUE(refuses(colwarp_context_open_with("cpu", &options, &opened), COLWARP_ERROR_VALUE, "99"));
+}
+
 TEST(CApiContext, TakesTheCallersAllocator) {
   struct ledger {
     int made = 0, freed = 0, releases = 0;

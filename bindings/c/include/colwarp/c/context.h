@@ -16,8 +16,8 @@ colwarp_status colwarp_context_open_on_stream(const char* backend, int device, v
 
 /* Start from zeros. */
 typedef struct colwarp_context_options {
-  int32_t device;      /* -1 for the calling thread's current one */
-  int32_t verify;      /* not 0 to repeat each call on the reference, and compare */
+  int32_t has_device;  /* 0 for the calling thread's current device */
+  int32_t device;      /* read only if has_device is not 0 */
   void* stream;        /* NULL for one of its own */
   int64_t piece_bytes; /* for host data that is larger than the card; 0 for the default */
   /* Both or neither, with the contract of colwarp/allocator.hpp. `allocate` returns NULL if there is no room.
@@ -28,7 +28,8 @@ typedef struct colwarp_context_options {
    */
   void (*release)(void* owner);
   void* owner;
-  int64_t reserved[9];
+  int32_t verify; /* not 0 to repeat each call on the reference, and compare */
+  int64_t reserved[8];
 } colwarp_context_options;
 
 colwarp_status colwarp_context_open_with(const char* backend, const colwarp_context_options* options,
