@@ -44,6 +44,17 @@ std::vector<aggregation> aggregations_of(const arguments& call, const colwarp_co
   return wanted;
 }
 
+ordering ordering_of(const arguments& call, unsigned options) {
+  constexpr unsigned directions = COLWARP_ASCENDING | COLWARP_DESCENDING;
+  constexpr unsigned null_places = COLWARP_NULLS_FIRST | COLWARP_NULLS_LAST;
+  call.allow(options, directions | null_places | COLWARP_NAN_AS_NULL);
+  call.allow_one_of(options, directions, "COLWARP_ASCENDING and COLWARP_DESCENDING");
+  call.allow_one_of(options, null_places, "COLWARP_NULLS_FIRST and COLWARP_NULLS_LAST");
+  return {.descending = has(options, COLWARP_DESCENDING),
+          .nulls = has(options, COLWARP_NULLS_FIRST) ? null_order::first : null_order::last,
+          .nan_as_null = has(options, COLWARP_NAN_AS_NULL)};
+}
+
 scan_options scan_options_of(const arguments& call, const colwarp_column* offsets,
                              const colwarp_column* const* by, std::size_t by_count, unsigned options) {
   call.allow(options, COLWARP_EXCLUSIVE | COLWARP_NAN_AS_NULL);

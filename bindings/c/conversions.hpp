@@ -11,6 +11,7 @@ aggregation aggregation_of(const arguments& call, const column& values, const co
 // aggregates[i] of values[i].
 std::vector<aggregation> aggregations_of(const arguments& call, const colwarp_column* const* values,
                                          const colwarp_aggregate* aggregates, std::size_t count);
+ordering ordering_of(const arguments& call, unsigned options);
 scan_options scan_options_of(const arguments& call, const colwarp_column* offsets,
                              const colwarp_column* const* by, std::size_t by_count, unsigned options);
 window window_of(const arguments& call, const colwarp_window* given, unsigned options);

@@ -6,13 +6,6 @@ using namespace colwarp::c;
 
 namespace {
 
-ordering ordering_of(const arguments& call, unsigned options) {
-  call.allow(options, COLWARP_DESCENDING | COLWARP_NULLS_FIRST | COLWARP_NAN_AS_NULL);
-  return {.descending = has(options, COLWARP_DESCENDING),
-          .nulls = has(options, COLWARP_NULLS_FIRST) ? null_order::first : null_order::last,
-          .nan_as_null = has(options, COLWARP_NAN_AS_NULL)};
-}
-
 ordering input_ordering_of(const arguments& call, unsigned options) {
   ordering order = ordering_of(call, options & ~unsigned{COLWARP_ASSUME_SORTED});
   order.assume_sorted = has(options, COLWARP_ASSUME_SORTED);

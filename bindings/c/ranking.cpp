@@ -7,12 +7,9 @@ using namespace colwarp::c;
 namespace {
 
 top_order top_order_of(const arguments& call, unsigned options) {
-  constexpr unsigned directions = COLWARP_ASCENDING | COLWARP_DESCENDING;
-  call.allow(options, directions | COLWARP_NULLS_FIRST | COLWARP_NAN_AS_NULL);
-  call.allow_one_of(options, directions, "COLWARP_ASCENDING and COLWARP_DESCENDING");
-  return {.descending = (options & COLWARP_ASCENDING) == 0,
-          .nulls = (options & COLWARP_NULLS_FIRST) != 0 ? null_order::first : null_order::last,
-          .nan_as_null = (options & COLWARP_NAN_AS_NULL) != 0};
+  const ordering order = ordering_of(call, options);
+  return {
+      .descending = !has(options, COLWARP_ASCENDING), .nulls = order.nulls, .nan_as_null = order.nan_as_null};
 }
 
 rank_method rank_method_of(std::string_view function, colwarp_rank_method method) {
@@ -27,11 +24,9 @@ rank_method rank_method_of(std::string_view function, colwarp_rank_method method
                ", which is no colwarp_rank_method");
 }
 
-rank_nulls rank_nulls_of(const arguments& call, unsigned options) {
-  call.allow_one_of(options, COLWARP_NULLS_FIRST | COLWARP_NULLS_LAST,
-                    "COLWARP_NULLS_FIRST and COLWARP_NULLS_LAST");
-  if ((options & COLWARP_NULLS_FIRST) != 0) return rank_nulls::first;
-  return (options & COLWARP_NULLS_LAST) != 0 ? rank_nulls::last : rank_nulls::keep;
+rank_nulls rank_nulls_of(unsigned options) {
+  if (has(options, COLWARP_NULLS_FIRST)) return rank_nulls::first;
+  return has(options, COLWARP_NULLS_LAST) ? rank_nulls::last : rank_nulls::keep;
 }
 
 }  // namespace
@@ -85,11 +80,11 @@ colwarp_status colwarp_rank(const colwarp_context* context, const colwarp_column
                             unsigned options, colwarp_column** result) {
   const char* function = __func__;
   return making(function, result, [&](const arguments& call) {
-    call.allow(options, COLWARP_DESCENDING | COLWARP_NULLS_FIRST | COLWARP_NULLS_LAST | COLWARP_NAN_AS_NULL);
+    const ordering order = ordering_of(call, options);
     const rank_options chosen{.method = rank_method_of(function, method),
-                              .descending = (options & COLWARP_DESCENDING) != 0,
-                              .nulls = rank_nulls_of(call, options),
-                              .nan_as_null = (options & COLWARP_NAN_AS_NULL) != 0,
+                              .descending = order.descending,
+                              .nulls = rank_nulls_of(options),
+                              .nan_as_null = order.nan_as_null,
                               .by = call.columns("by", by, by_count)};
     return rank(call.held("context", context), call.held("values", values), chosen);
   });

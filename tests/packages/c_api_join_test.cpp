@@ -135,8 +135,7 @@ TEST_P(CApiJoin, RefusesWhatItWouldMisread) {
   EXPECT_TRUE(refuses(status_of_join({.key_count = 1}), COLWARP_ERROR_VALUE, "join.on is NULL"));
   EXPECT_TRUE(
       refuses(status_of_join({.on = names.data(), .key_count = 2}), COLWARP_ERROR_VALUE, "on[1] is NULL"));
-  EXPECT_TRUE(
-      refuses(status_of_join({.how = static_cast<colwarp_join_kind>(7)}), COLWARP_ERROR_VALUE, "how is 7"));
+  EXPECT_TRUE(refuses(status_of_join({.how = 7}), COLWARP_ERROR_VALUE, "how is 7"));
   EXPECT_TRUE(refuses(status_of_join({.reserved = {0, 5}}), COLWARP_ERROR_VALUE, "reserved[1] is 5"));
   EXPECT_TRUE(refuses(status_of_join({}, COLWARP_DESCENDING), COLWARP_ERROR_VALUE, "options"));
   EXPECT_EQ(result, nullptr);

@@ -17,11 +17,6 @@ TEST_P(CApiRanking, FindsTheTopOfAColumn) {
   const unsigned options = COLWARP_ASCENDING | COLWARP_NULLS_FIRST | COLWARP_NAN_AS_NULL;
   EXPECT_TRUE(same(made(colwarp_top_k_indices, in(values), 40, &groups, 1, options),
                    top_k_indices(oracle, values, 40, {false, null_order::first, true}, {keys})));
-
-  colwarp_column* result = nullptr;
-  EXPECT_TRUE(
-      refuses(colwarp_top_k(c, in(values), 1, nullptr, 0, COLWARP_ASCENDING | COLWARP_DESCENDING, &result),
-              COLWARP_ERROR_VALUE, "COLWARP_ASCENDING"));
 }
 
 TEST_P(CApiRanking, FindsTheTopOfATable) {
@@ -41,6 +36,26 @@ TEST_P(CApiRanking, FindsTheTopOfATable) {
   colwarp_column* found = nullptr;
   check(colwarp_table_column_at(best.get(), 1, &found));
   EXPECT_TRUE(same(out(found), gather(oracle, values, expected)));
+}
+
+TEST_P(CApiRanking, TakesEitherFlagOfAPairButNotBoth) {
+  const unsigned upward = COLWARP_ASCENDING | COLWARP_NULLS_LAST;
+  EXPECT_TRUE(same(made(colwarp_argsort, in(values), upward), argsort(oracle, values)));
+  EXPECT_TRUE(same(made(colwarp_top_k_indices, in(values), 7, nullptr, 0, upward),
+                   top_k_indices(oracle, values, 7, {.descending = false})));
+  EXPECT_TRUE(same(made(colwarp_rank, in(values), COLWARP_RANK_MIN, nullptr, 0, upward),
+                   rank(oracle, values, {.nulls = rank_nulls::last})));
+
+  colwarp_column* result = nullptr;
+  for (const unsigned opposite : {COLWARP_DESCENDING, COLWARP_NULLS_FIRST}) {
+    const unsigned both = upward | opposite;
+    const char* named = opposite == COLWARP_DESCENDING ? "COLWARP_ASCENDING" : "COLWARP_NULLS_LAST";
+    EXPECT_TRUE(refuses(colwarp_sort(c, in(values), both, &result), COLWARP_ERROR_VALUE, named));
+    EXPECT_TRUE(
+        refuses(colwarp_top_k(c, in(values), 1, nullptr, 0, both, &result), COLWARP_ERROR_VALUE, named));
+    EXPECT_TRUE(refuses(colwarp_rank(c, in(values), COLWARP_RANK_MIN, nullptr, 0, both, &result),
+                        COLWARP_ERROR_VALUE, named));
+  }
 }
 
 TEST_P(CApiRanking, Ranks) {

@@ -41,6 +41,7 @@ void colwarp_free(void* text);
 
 /* Options, joined with |. A function refuses those that it does not name. */
 enum {
+  /* Where these two are taken, so are COLWARP_ASCENDING and COLWARP_NULLS_LAST, but not both of a pair. */
   COLWARP_DESCENDING = 1 << 0,
   COLWARP_NULLS_FIRST = 1 << 1,
   COLWARP_NAN_AS_NULL = 1 << 2,
@@ -57,8 +58,8 @@ enum {
   COLWARP_ON_DEVICE = 1 << 11,      /* a view's memory is on the context's device, and not on the host */
   COLWARP_WRITABLE = 1 << 12,       /* a view may be a destination */
   COLWARP_NULLABLE = 1 << 13,       /* a new column has a validity bitmap */
-  COLWARP_ASCENDING = 1 << 14,      /* top_k takes the smallest */
-  COLWARP_NULLS_LAST = 1 << 15,     /* nulls get the last rank, and not a null one */
+  COLWARP_ASCENDING = 1 << 14,      /* the default, except in top_k */
+  COLWARP_NULLS_LAST = 1 << 15,     /* the default, except in rank */
   COLWARP_CUDF_SIGNATURE = 1 << 16, /* a window function is written as for cuDF */
   COLWARP_UNROLL_WINDOWS = 1 << 17  /* it is compiled for each length of window, so that its loops unroll */
 };

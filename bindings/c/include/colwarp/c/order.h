@@ -5,7 +5,8 @@
 
 COLWARP_C_BEGIN
 
-/* These four take COLWARP_DESCENDING, COLWARP_NULLS_FIRST and COLWARP_NAN_AS_NULL. */
+/* These four take COLWARP_ASCENDING or COLWARP_DESCENDING, COLWARP_NULLS_FIRST or COLWARP_NULLS_LAST, and
+ * COLWARP_NAN_AS_NULL. */
 colwarp_status colwarp_sort(const colwarp_context* context, const colwarp_column* values, unsigned options,
                             colwarp_column** result);
 colwarp_status colwarp_argsort(const colwarp_context* context, const colwarp_column* values, unsigned options,
@@ -35,7 +36,7 @@ colwarp_status colwarp_upper_bound(const colwarp_context* context, const colwarp
 
 typedef struct colwarp_sort_key {
   const char* name;    /* of a column */
-  unsigned options;    /* COLWARP_DESCENDING, COLWARP_NULLS_FIRST and COLWARP_NAN_AS_NULL */
+  unsigned options;    /* those of colwarp_sort */
   int64_t reserved[2]; /* zeros */
 } colwarp_sort_key;
 

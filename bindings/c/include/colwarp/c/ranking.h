@@ -6,8 +6,7 @@
 COLWARP_C_BEGIN
 
 /* The first k rows of a stable sort, the largest first unless COLWARP_ASCENDING. With `groups`, k for each
- * group, and of a matrix k for each row. These two also take COLWARP_DESCENDING, which changes nothing,
- * COLWARP_NULLS_FIRST and COLWARP_NAN_AS_NULL. */
+ * group, and of a matrix k for each row. These two take the options of colwarp_sort. */
 colwarp_status colwarp_top_k(const colwarp_context* context, const colwarp_column* values, int64_t k,
                              const colwarp_column* const* groups, size_t group_count, unsigned options,
                              colwarp_column** result);
@@ -32,8 +31,8 @@ typedef enum colwarp_rank_method {
   COLWARP_RANK_AVERAGE = 4
 } colwarp_rank_method;
 
-/* Takes COLWARP_DESCENDING, COLWARP_NAN_AS_NULL, and one of COLWARP_NULLS_FIRST and COLWARP_NULLS_LAST.
- * Without either of those, a null's rank is null. */
+/* Takes the options of colwarp_sort. Without COLWARP_NULLS_FIRST or COLWARP_NULLS_LAST, a null's rank is
+ * null. */
 colwarp_status colwarp_rank(const colwarp_context* context, const colwarp_column* values,
                             colwarp_rank_method method, const colwarp_column* const* by, size_t by_count,
                             unsigned options, colwarp_column** result);
