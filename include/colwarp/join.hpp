@@ -40,8 +40,8 @@ struct row_pairs {
   column right;  // has no rows for semi and anti
 };
 
-// Keys are matched by position. One of Arrow's null type goes with any other. A cross join reads only the
-// tables' lengths.
+// Keys are matched by position, and the same names in another order are an error. A key of Arrow's null type
+// goes with any other. A cross join reads only the tables' lengths.
 COLWARP_API row_pairs join_indices(const context& on, const table& left_keys, const table& right_keys,
                                    join_kind how = join_kind::inner, match_options options = {});
 

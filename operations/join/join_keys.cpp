@@ -1,11 +1,26 @@
 #include "operations/join/join_keys.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "operations/concat/common_type.hpp"
 #include "operations/keys/primitive_keys.hpp"
 
 namespace colwarp::detail {
+namespace {
+
+// Keys pair up by position, so the same names in another order would pair the wrong ones.
+void require_key_names_in_step(const call& work, const table& left_keys, const table& right_keys) {
+  const std::vector<std::string> left = left_keys.names(), right = right_keys.names();
+  if (!std::ranges::is_permutation(left, right)) return;
+  for (std::size_t i = 0; i < left.size(); ++i) {
+    if (left[i] == right[i]) continue;
+    fail(error_kind::value, work.operation(), "keys are matched by position, but key ", i, " is \"", left[i],
+         "\" in left_keys and \"", right[i], "\" in right_keys; select both in the same order");
+  }
+}
+
+}  // namespace
 
 void check_join_key(const call& work, std::string_view left_name, const column& left,
                     std::string_view right_name, const column& right) {
@@ -21,6 +36,7 @@ void check_join_keys(const call& work, const table& left_keys, const table& righ
          " columns, but right_keys has ", right_keys.size());
   }
   check_keys(work, "left_keys", left_keys);
+  require_key_names_in_step(work, left_keys, right_keys);
   for (std::size_t i = 0; i < left_keys.size(); ++i)
     check_join_key(work, column_name("left_keys", i), left_keys[i], column_name("right_keys", i),
                    right_keys[i]);

@@ -47,6 +47,20 @@ TEST_P(JoinIndex, ProbesLikeAJoin) {
   }
 }
 
+TEST_P(JoinIndex, RefusesTheSameKeyNamesInAnotherOrder) {
+  const table right{{"a", column::of<int>({1})}, {"b", column::of<int>({2})}};
+  const table swapped = right.select({"b", "a"});
+  const join_index index(on, right);
+  EXPECT_TRUE(fails(error_kind::value, "join_indices", {"key 0 is \"b\"", "same order"},
+                    [&] { join_indices(on, swapped, right); }));
+  EXPECT_TRUE(
+      fails(error_kind::value, "join_index::probe", {"same order"}, [&] { index.probe(on, swapped); }));
+
+  for (const table& left : {right, right.rename({{"a", "b"}, {"b", "c"}}), table{right[0], right[1]}})
+    EXPECT_EQ(index.probe(on, left).left.size(), 1);
+  EXPECT_EQ(join(on, swapped, right, {.on = {"b", "a"}, .right_on = {"a", "b"}}).rows(), 0);
+}
+
 TEST_P(JoinIndex, TakesNumbersOfOtherTypes) {
   const auto decimals = [](const data_type& type, const std::vector<std::optional<decimal>>& values) {
     return column::of_decimals(values, type);

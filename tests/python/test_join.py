@@ -317,3 +317,11 @@ def test_a_list_of_floats_never_misses_a_list_of_decimals_in_silence():
 def test_a_condition_on_a_right_key_is_sent_to_the_left_one():
     with pytest.raises(ValueError, match='reads "j", a right key, which the result lacks'):
         cw.join({"k": [1]}, {"j": [1]}, on="k", right_on="j", where=cw.col("j") > 0)
+
+
+def test_the_same_key_names_in_another_order_are_refused():
+    right, swapped = {"a": [1], "b": [2]}, {"b": [2], "a": [1]}
+    for match in (cw.JoinIndex(right).probe, lambda left: cw.join_indices(left, right)):
+        with pytest.raises(ValueError, match='key 0 is "b" in left_keys and "a" in right_keys'):
+            match(swapped)
+        assert match({"b": [1], "c": [2]})[0].to_pylist() == [0]

@@ -117,15 +117,15 @@ def join_indices(
     """Return the left and the right int64 rows of `join`, with null for no row, to pass to `gather`.
 
     For "semi" and "anti" it is the left rows alone. Keys are a column, or a table whose columns are matched
-    by position.
+    by position. The same names in another order are a ValueError.
     """
     kind = choice("join_indices", "how", how, KINDS)
     nulls_equal = flag("join_indices", "nulls_equal", nulls_equal)
-    left = keys_in("join_indices", "left_keys", left_keys)
-    right = keys_in("join_indices", "right_keys", right_keys)
+    left, left_names = keys_in("join_indices", "left_keys", left_keys)
+    right, right_names = keys_in("join_indices", "right_keys", right_keys)
     call = JoinCall("join_indices", backend, left | right)
     keys = call.read_keys(zip(left, right, strict=False))  # the extension refuses different numbers of them
-    tables = call.table_of(left, keys), call.table_of(right, keys)
+    tables = call.table_of(left, keys, left_names), call.table_of(right, keys, right_names)
     return call.finish_rows(_native.join_indices(call.context, *tables, kind, nulls_equal), how)
 
 

@@ -85,12 +85,12 @@ class JoinCall(Call):
         return 2 if any(isinstance(value, float) for value in source) else 1
 
 
-def keys_in(operation: str, argument: str, keys: ColumnOrTable) -> dict[str, ColumnLike]:
-    """Return a column, or those of a table, by their names in errors."""
+def keys_in(operation: str, argument: str, keys: ColumnOrTable) -> tuple[dict[str, ColumnLike], list[str]]:
+    """Return a column, or those of a table, by their names in errors; and a table's own names."""
     found = opened(operation, argument, keys, with_index=False)
     if not isinstance(found, Columns):
-        return {argument: found}
-    return {f"{argument}[{name!r}]": column for name, column in found.items()}
+        return {argument: found}, []
+    return {f"{argument}[{name!r}]": column for name, column in found.items()}, list(found)
 
 
 def movable(column: ColumnLike) -> ColumnLike:

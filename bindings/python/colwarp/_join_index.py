@@ -19,9 +19,9 @@ class JoinIndex:
     ) -> None:
         """Hash a column, or the columns of a table. The caller may change or drop them afterwards."""
         nulls_equal = flag("JoinIndex", "nulls_equal", nulls_equal)
-        inputs = keys_in("JoinIndex", "right_keys", right_keys)
+        inputs, names = keys_in("JoinIndex", "right_keys", right_keys)
         call = JoinCall("JoinIndex", backend, inputs)
-        keys = call.table_of(inputs, {name: call.read_key(name) for name in inputs})
+        keys = call.table_of(inputs, {name: call.read_key(name) for name in inputs}, names)
         self._context, self._types = call.context, [each.type for each in keys.columns]
         self._index = _native.JoinIndex.create(call.context, keys, nulls_equal)
         call.finish_without_result()
@@ -55,13 +55,13 @@ class JoinIndex:
         kind = choice(operation, "how", how, _PROBE_KINDS)
         if not (marks is None or isinstance(marks, JoinMarks)):
             raise TypeError(f"{operation}: marks is {marks!r}, but must come from index.marks()")
-        inputs = keys_in(operation, "left_keys", left_keys)
+        inputs, names = keys_in(operation, "left_keys", left_keys)
         call = JoinCall(operation, self._context, inputs)
         # The extension refuses another number of keys.
         keys = {name: call.read_key(name, each) for name, each in zip(inputs, self._types, strict=False)}
         held = None if marks is None else marks._marks
         return call.finish_rows(
-            self._index.probe(self._context, call.table_of(inputs, keys), kind, held), how
+            self._index.probe(self._context, call.table_of(inputs, keys, names), kind, held), how
         )
 
     def marks(self) -> "JoinMarks":
