@@ -17,6 +17,7 @@ from ._backends import (
 )
 from ._column import Column
 from ._concat import concat
+from ._constructors import column, empty, table
 from ._errors import deferred_errors
 from ._evaluate import evaluate
 from ._ewm import ewm_mean, ewm_std, ewm_var
@@ -28,7 +29,6 @@ from ._group_by import distinct, group_by, group_ids
 from ._grouped_accumulator import GroupedAccumulator
 from ._join import is_in, join, join_indices
 from ._join_index import JoinIndex, JoinMarks
-from ._memory import column, empty, table
 from ._merge import merge, merge_indices, merge_pairs, merge_tables, merge_tables_indices
 from ._native import GroupLayout, __version__
 from ._neighbours import lag, lead
@@ -36,8 +36,9 @@ from ._ranking import rank, top_k, top_k_indices
 from ._reduce import Accumulator, reduce
 from ._rolling import rolling, rolling_many
 from ._rows import copy_rows, filter, gather, scatter, select_row
+from ._scan import scan
 from ._search import lower_bound, upper_bound
-from ._segments import reduce_segments, scan
+from ._segments import reduce_segments
 from ._sort import argsort, check_sorted, sort, sort_pairs
 from ._table import Table
 from ._types import bfloat16

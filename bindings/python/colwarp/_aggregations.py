@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sized
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _native
-from ._call import Call, ColumnLike, choice, int64, text
+from ._arguments import choice, int64, text
+from ._call import Call, ColumnLike
 from ._table_call import opened
 
 Interpolation: TypeAlias = Literal["linear", "lower", "higher", "nearest", "midpoint"]
@@ -56,7 +57,7 @@ class Aggregation(NamedTuple):
 
     def origins(self) -> list[str]:
         """Return its input's name if its result is one of that input's rows."""
-        return [self.label] if self.agg in PICKS else []
+        return origins_of(self.agg, self.label)
 
     def _other_label(self) -> str:
         return "other" if self.label == "x" else f"other of {self.label}"
@@ -80,6 +81,11 @@ def parse_aggregations(operation: str, wanted: Aggregations) -> dict[str, Aggreg
             )
         parsed[name] = Aggregation(label, spec[0], spec[1], **options)
     return parsed
+
+
+def origins_of(agg: str, argument: str = "x") -> list[str]:
+    """Return the input's name if the aggregate's result is one of that input's rows."""
+    return [argument] if agg in PICKS else []
 
 
 def named_columns(operation: str, argument: str, value: Keys | None) -> dict[str, ColumnLike]:

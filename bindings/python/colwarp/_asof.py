@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from . import _native, _types
-from ._call import Call, ColumnLike, blame, choice, flag, text
+from ._arguments import blame, choice, flag, text
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._durations import Duration, nanoseconds, require_known_unit, stored_units
 from ._table_call import ColumnOrTable, Names, TableCall, names_in, opened_alike

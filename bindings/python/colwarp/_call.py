@@ -7,12 +7,10 @@ from typing import Any, TypeAlias, TypeVar
 import pyarrow as pa
 
 from . import _bools, _labels, _lists, _native, _sources, _types
-from ._arguments import blame, choice, flag, int64, text
+from ._arguments import blame
 from ._backends import DEFAULT_STREAM, HOST, context_for, device_name
 from ._column import Column
 from ._native import DataType
-
-__all__ = ["Call", "ColumnLike", "OutPair", "blame", "choice", "flag", "int64", "pair_of_outputs", "text"]
 
 ColumnLike: TypeAlias = Any
 """Anything with the Arrow PyCapsule protocol or DLPack, or a list."""

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from . import _native
 from ._aggregations import Keys, named_columns, real
-from ._call import Call, ColumnLike, blame, flag, int64
+from ._arguments import blame, flag, int64
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._durations import nanoseconds, require_known_unit, stored_units
 

@@ -13,7 +13,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import _native, _sources, _types
-from ._call import Call, ColumnLike, blame, text
+from ._arguments import blame, text
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._literals import literal_of
 from ._operators import TRUTH_ADVICE, Operand, Operators

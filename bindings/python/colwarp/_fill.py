@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from . import _native
 from ._aggregations import Keys, named_columns
-from ._call import Call, ColumnLike, int64
+from ._arguments import int64
+from ._call import Call, ColumnLike
 from ._column import Column
 
 

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from . import _native, _types
-from ._call import Call, blame, choice, text
+from ._arguments import blame, choice, text
+from ._call import Call
 
 
 @dataclasses.dataclass(frozen=True)

@@ -5,7 +5,8 @@ from typing import Literal, TypeAlias
 
 from . import _native
 from ._aggregations import Aggregation, Aggregations, parse_aggregations
-from ._call import Call, ColumnLike, choice, flag
+from ._arguments import choice, flag
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._table import Table
 from ._table_call import ColumnOrTable, Columns, TableLike, opened, opened_table

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from . import _native
 from ._aggregations import Aggregations, parse_aggregations
-from ._call import choice, flag, text
+from ._arguments import choice, flag, text
 from ._evaluate import call_on_table
 from ._expression import Expression, Formulas, col
 from ._group_by import GroupOrder

@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from . import _native, _stored_states, _strided, _types
+from ._arguments import blame, int64, text
 from ._backends import context_for
-from ._call import Call, ColumnLike, blame, int64, text
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._group_by import require_different_names
 from ._table import Table

@@ -8,7 +8,8 @@ from collections.abc import Collection, Sequence, Set
 from typing import overload
 
 from . import _native
-from ._call import ColumnLike, blame, choice, flag, text
+from ._arguments import blame, choice, flag, text
+from ._call import ColumnLike
 from ._column import Column
 from ._evaluate import call_on_table, finish_like
 from ._expression import Expression, Formulas

@@ -3,7 +3,8 @@
 from typing import Literal, NoReturn, overload
 
 from . import _native, _types
-from ._call import Call, ColumnLike, choice, flag
+from ._arguments import choice, flag
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._join_call import KINDS, FilteringKind, JoinCall, keys_in
 from ._table_call import ColumnOrTable

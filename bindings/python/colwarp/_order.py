@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _native
-from ._call import Call, ColumnLike, choice, flag
+from ._arguments import choice, flag
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._evaluate import call_on_table, finish_like
 from ._expression import Formulas

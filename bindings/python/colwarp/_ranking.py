@@ -4,7 +4,8 @@ from typing import Literal, TypeAlias
 
 from . import _native
 from ._aggregations import Keys, named_columns
-from ._call import Call, ColumnLike, choice, flag, int64
+from ._arguments import choice, flag, int64
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._order import Descending, NullsOfKeys, Order, arrange_table
 from ._rows_call import RowsCall

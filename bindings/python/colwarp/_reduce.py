@@ -6,8 +6,9 @@ import pyarrow as pa
 
 from . import _native, _types
 from ._aggregations import Aggregation, Interpolation
+from ._arguments import int64, text
 from ._backends import context_for
-from ._call import Call, ColumnLike, int64, text
+from ._call import Call, ColumnLike
 from ._functions import Aggregator, native_aggregator
 from ._types import Scalar
 

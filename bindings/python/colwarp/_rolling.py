@@ -17,7 +17,8 @@ from ._aggregations import (
     named_columns,
     parse_aggregations,
 )
-from ._call import Call, ColumnLike, blame, choice, flag, int64
+from ._arguments import blame, choice, flag, int64
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._durations import nanoseconds, require_known_unit, require_row_distances, stored_units
 from ._functions import Aggregator, WindowFunction, native_aggregator, native_function

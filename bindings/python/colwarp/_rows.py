@@ -3,8 +3,9 @@
 from typing import Literal
 
 from . import _bools, _native, _types
+from ._arguments import blame, choice, int64
 from ._backends import context_for
-from ._call import Call, ColumnLike, blame, choice, int64
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._evaluate import evaluate, filter_where
 from ._expression import Expression

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import pyarrow as pa
 
 from . import _carried, _native, _sources
-from ._call import ColumnLike, blame
+from ._arguments import blame
+from ._call import ColumnLike
 from ._column import Column
 from ._labels import Label, label_of
 from ._sources import Chunks

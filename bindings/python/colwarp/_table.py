@@ -135,7 +135,7 @@ class Table(Queries):
         return Column(self._context, column, Label(field.nullable, field.metadata, self._carried.get(part)))
 
     def __reduce__(self) -> tuple[object, ...]:
-        from ._memory import table
+        from ._constructors import table
 
         arrays = [column._to_pickle() for column in self._columns().values()]
         return table, (pa.RecordBatch.from_arrays(arrays, schema=self._labelled_schema()),)

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from . import _native, _pandas, _types
-from ._call import Call, ColumnLike, blame
+from ._arguments import blame
+from ._call import Call, ColumnLike
 from ._labels import Label, Metadata
 from ._sources import Chunks, DeviceArray, Source, exported
 from ._table import Table

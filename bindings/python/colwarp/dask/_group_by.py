@@ -15,10 +15,10 @@ from dask.dataframe.utils import has_known_categories
 from dask.tokenize import tokenize
 
 from .._aggregations import PICKS, Aggregation, parse_aggregations
-from .._call import int64
+from .._arguments import int64
+from .._constructors import table
 from .._group_by import require_different_names
 from .._grouped_accumulator import GroupedAccumulator
-from .._memory import table
 from ._categories import POSITION, categories_at, has_categories, positions, reads_positions
 from ._key_hash import hash_columns
 from ._partitions import backend_here, is_text, read, require, task, type_in

@@ -11,7 +11,7 @@ import pandas as pd
 from dask.dataframe.dask_expr import new_collection
 from dask.dataframe.utils import UNKNOWN_CATEGORIES, clear_known_categories
 
-from .._call import choice, flag, int64
+from .._arguments import choice, flag, int64
 from .._expression import Expression
 from .._join import join as join_tables
 from .._join import key_names

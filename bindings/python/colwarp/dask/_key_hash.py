@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from .. import _pandas, _types
-from .._memory import column
+from .._constructors import column
 from ._partitions import is_text
 
 Words: TypeAlias = NDArray[np.uint64]

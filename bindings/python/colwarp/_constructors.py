@@ -1,8 +1,9 @@
 """Columns and tables that stay on a device for many calls."""
 
 from . import _native, _types
+from ._arguments import int64
 from ._backends import context_for
-from ._call import Call, ColumnLike, int64
+from ._call import Call, ColumnLike
 from ._column import Column
 from ._rows_call import RowsCall
 from ._table import Table
