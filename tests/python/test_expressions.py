@@ -273,7 +273,7 @@ def test_only_named_columns_are_read():
 def test_several_results_and_out():
     table, out = pa.table({"x": [1.0, 2.0]}), np.zeros(2)
     twice = col("x") * 2
-    result = cw.evaluate(table, {"twice": twice, "more": twice + 1, "kind": "a", "x": col("x")})
+    result = cw.evaluate(table, {"twice": twice, "more": twice + 1, "kind": cw.lit("a"), "x": col("x")})
     assert result.to_pydict() == {"twice": [2, 4], "more": [3, 5], "kind": ["a", "a"], "x": [1, 2]}
     cw.evaluate(table, twice, out=out)
     flags = np.zeros(2, bool)

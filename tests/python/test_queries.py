@@ -205,3 +205,11 @@ def test_a_result_needs_a_name():
         rows.group_by({"": "a"}, {"": ("a", "sum")})
     with pytest.raises(ValueError, match='two columns would be named ""'):
         rows.rename({"a": ""})
+
+
+def test_a_bare_string_is_not_a_result():
+    table = cw.table({"v": [1]})
+    for compute in (table.with_columns, lambda wanted: cw.evaluate(table, wanted)):
+        with pytest.raises(TypeError, match=r"col\('v'\) for a column, or lit\('v'\)"):
+            compute({"w": "v"})
+        assert compute({"w": cw.lit("v")})["w"].to_pylist() == ["v"]

@@ -165,4 +165,11 @@ def _result_names(operation: str, wanted: Mapping[str, Operand]) -> list[str]:
         raise TypeError(f"{operation}: the name of a column is {wrong[0]!r}, but must be a string")
     if "" in wanted:
         raise ValueError(f"{operation}: the name of a result is empty")
+    for name, value in wanted.items():
+        if isinstance(value, str):  # group_by reads it as a name, and an operator as text
+            shown = reprlib.repr(value)
+            raise TypeError(
+                f"{operation}: {name!r} is the string {shown}; write col({shown}) for a column, "
+                f"or lit({shown}) for text"
+            )
     return list(wanted)

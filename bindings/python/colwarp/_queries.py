@@ -40,7 +40,7 @@ class Queries:
         """Return it with more columns, such as `{"net": col("price") * 0.8}`, computed in one pass.
 
         Each is an expression, a column or one value, and sees the table as it is before the call. One whose
-        name the table has takes that column's place.
+        name the table has takes that column's place. In place of a string, write `col("a")` or `lit("a")`.
         """
         from ._evaluate import with_columns
 
