@@ -138,7 +138,7 @@ def test_columns_are_chosen_by_name():
     assert table.rename({"rain": "mm"}).column_names == ["city", "mm", "heat"]
     assert [len(table.head(count)) for count in (0, 2, 9, -1)] == [0, 2, 3, 2]
     for call in (table.select, table.drop, lambda name: table.rename({name: "x"})):
-        with pytest.raises(KeyError, match="'town', only"):
+        with pytest.raises(ValueError, match='no column "town"'):
             call("town")
     with pytest.raises(ValueError, match="two columns"):
         table.rename({"rain": "heat"})
@@ -187,3 +187,15 @@ def test_printing_shows_both_ends_and_escapes_text():
         assert "\x1b" not in printed
     assert "<b>" not in table._repr_html_()
     assert "<i>" not in table._repr_html_()
+
+
+def test_the_constructor_of_a_table_checks_its_columns():
+    one, two = cw.column([1]), cw.column([1, 2])
+    assert cw.Table({"a": two, "b": two}).to_pydict() == {"a": [1, 2], "b": [1, 2]}
+    with pytest.raises(ValueError, match="'b' has 2 rows, but 'a' has 1"):
+        cw.Table({"a": one, "b": two})
+    for other in ({"a": [1]}, {"a": one, "b": [1]}, [one], pa.table({"a": [1]})):
+        with pytest.raises(TypeError, match=r"colwarp\.table makes"):
+            cw.Table(other)
+    with pytest.raises(TypeError, match="must be a string"):
+        cw.Table({0: one})

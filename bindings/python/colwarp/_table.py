@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from . import _capsules, _native, _pandas
+from ._arguments import text
 from ._column import Column, or_its_error
 from ._labels import Label, Metadata
 from ._operators import Operators
@@ -29,8 +30,7 @@ class Table(Queries):
 
     def __init__(self, columns: Mapping[str, Column], metadata: Metadata | None = None) -> None:
         """Wrap the results of one call. `colwarp.table` makes a Table of other data."""
-        if not columns:
-            raise ValueError("a Table needs at least one column")
+        _require_columns(columns)
         self._context = next(iter(columns.values()))._context
         self._carried = {name: each._label.carried for name, each in columns.items() if each._label.carried}
         self._table = _native.Table([])
@@ -65,17 +65,17 @@ class Table(Queries):
 
     def select(self, *names: str | Iterable[str]) -> "Table":
         """Return the columns of these names, or of a list of them, in that order. It shares their memory."""
-        return self._like(self._table.select(self._known(names)))
+        return self._like(self._table.select(self._known("select", names)))
 
     def drop(self, *names: str | Iterable[str]) -> "Table":
         """Return the other columns than those of these names, or of a list of them."""
-        return self._like(self._table.drop(list(dict.fromkeys(self._known(names)))))
+        return self._like(self._table.drop(list(dict.fromkeys(self._known("drop", names)))))
 
     def rename(self, names: Mapping[str, str]) -> "Table":
         """Return it with new names for some columns, such as `{"precip": "rain"}`."""
         if not (isinstance(names, Mapping) and all(isinstance(new, str) for new in names.values())):
             raise TypeError(f"rename takes a dict of old names and new ones, not {names!r}")
-        self._known([names])
+        self._known("rename", [names])
         # To the extension an empty name is no name, which clashes with none.
         if [names.get(name, name) for name in self.column_names].count("") > 1:
             raise ValueError('rename: two columns would be named ""')
@@ -130,7 +130,7 @@ class Table(Queries):
                 f"a Table takes the name of a column, a list of names or a slice of rows, not {part!r}"
             )
         if (found := self._table.find(part)) is None:
-            raise self._unknown(part)
+            raise KeyError(f"there is no column {part!r}, only {self.column_names}")
         field, column = found
         return Column(self._context, column, Label(field.nullable, field.metadata, self._carried.get(part)))
 
@@ -175,17 +175,15 @@ class Table(Queries):
         arrays = [column.__arrow_array__() for column in self._columns().values()]
         return pa.RecordBatch.from_arrays(arrays, schema=self.schema)
 
-    def _known(self, given: Iterable[str | Iterable[str]]) -> list[str]:
+    def _known(self, operation: str, given: Iterable[str | Iterable[str]]) -> list[str]:
         names = [name for each in given for name in ([each] if isinstance(each, str | Operators) else each)]
         if any(isinstance(name, Operators) for name in names):
             raise TypeError("a column is picked by its name; to compute one, use with_columns or evaluate")
         present = self.keys()
-        if missing := [name for name in names if name not in present]:
-            raise self._unknown(missing[0])
+        for name in names:
+            if text(operation, "the name of a column", name) not in present:
+                _native.refuse_column_name(operation, name, self.column_names)
         return names
-
-    def _unknown(self, name: object) -> KeyError:
-        return KeyError(f"there is no column {name!r}, only {self.column_names}")
 
     def _like(
         self,
@@ -206,6 +204,21 @@ class Table(Queries):
         rows = or_its_error(lambda: show(self._table.drop(list(self._carried))), quote)
         notes = (f"and {name!r}: {str(each.values.type)!r}" for name, each in self._carried.items())
         return [rows, *map(quote, notes)]
+
+
+def _require_columns(columns: Mapping[str, Column]) -> None:
+    advice = "colwarp.table makes a Table of other data"
+    if not isinstance(columns, Mapping):
+        raise TypeError(f"Table: columns is a {type(columns).__name__}, not a dict of Columns; {advice}")
+    if not columns:
+        raise ValueError("a Table needs at least one column")
+    first, model = next(iter(columns.items()))
+    for name, each in columns.items():
+        text("Table", "the name of a column", name)
+        if not isinstance(each, Column):
+            raise TypeError(f"Table: {name!r} is a {type(each).__name__}, not a Column; {advice}")
+        if len(each) != len(model):
+            raise ValueError(f"Table: {name!r} has {len(each)} rows, but {first!r} has {len(model)}")
 
 
 def _fits_float64(values: Array) -> bool:
