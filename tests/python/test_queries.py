@@ -213,3 +213,29 @@ def test_a_bare_string_is_not_a_result():
         with pytest.raises(TypeError, match=r"col\('v'\) for a column, or lit\('v'\)"):
             compute({"w": "v"})
         assert compute({"w": cw.lit("v")})["w"].to_pylist() == ["v"]
+
+
+def test_filter_takes_the_name_of_a_boolean_column():
+    table = cw.table({"x": [1, 2, 3], "keep": [True, None, False]})
+    assert table.filter("keep", columns="x").to_pydict() == {"x": [1]}
+    with pytest.raises(ValueError, match='no column "kept"'):
+        table.filter("kept")
+
+
+def test_reduce_takes_the_options_of_the_function():
+    table = cw.table({"x": [1.0, 3.0], "y": [4.0, float("nan")]})
+    assert table.reduce("x", "var", ddof=0) == 1
+    assert table.reduce("x", "quantile", q=0.25) == 1.5
+    assert table.reduce("x", "quantile", q=0.25, interpolation="higher") == 3
+    assert table.reduce("y", "sum", nan_as_null=True) == 4
+    assert [table.reduce("x", "cov", other=other) for other in ("x", col("x") * 2)] == [2, 4]
+    for values, other in (("zz", "x"), ("x", "zz")):
+        with pytest.raises(ValueError, match='reduce: there is no column "zz"'):
+            table.reduce(values, "cov", other=other)
+
+
+def test_top_k_takes_its_direction_by_keyword():
+    table = cw.table({"x": [2, 1]})
+    assert table.top_k(1, "x", descending=False).to_pydict() == {"x": [1]}
+    with pytest.raises(TypeError, match="positional"):
+        table.top_k(1, "x", False)

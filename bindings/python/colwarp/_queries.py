@@ -7,12 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, cast
 
 from . import _native
+from ._arguments import flag
 from ._backends import backend_name
 from ._operators import Operand
 
 if TYPE_CHECKING:
-    from ._aggregations import Aggregations
+    from ._aggregations import Aggregations, Interpolation
+    from ._column import Column
     from ._expression import Expression
+    from ._functions import Aggregator
     from ._group_by import GroupOrder
     from ._join_call import JoinKind
     from ._order import NullsOfKeys
@@ -28,13 +31,15 @@ class Queries:
     _context: _native.Context
 
     def filter(self, predicate: Operand, *, columns: str | Iterable[str] | None = None) -> "Table":
-        """Return the rows where an expression, or a column of booleans, is true.
+        """Return the rows where an expression, or a column of booleans or its name, is true.
 
         Only `columns` are copied, if they are given, while the expression may read the others too.
         """
+        from ._expression import col
         from ._rows import filter
 
-        return cast("Table", filter(self, predicate, columns=columns, backend=self._backend_name()))
+        mask = col(predicate) if isinstance(predicate, str) else predicate
+        return cast("Table", filter(self, mask, columns=columns, backend=self._backend_name()))
 
     def with_columns(self, columns: Mapping[str, Operand]) -> "Table":
         """Return it with more columns, such as `{"net": col("price") * 0.8}`, computed in one pass.
@@ -85,14 +90,43 @@ class Queries:
 
         return group_table(cast("Table", self), keys, aggregates, order, where, exact, nan_as_null)
 
-    def reduce(self, values: "str | Expression", agg: str) -> "Scalar":
-        """Return an aggregate of all rows of a name or an expression, as `colwarp.reduce` does."""
+    def reduce(
+        self,
+        values: "str | Expression",
+        agg: "str | Aggregator",
+        *,
+        other: "str | Expression | None" = None,
+        ddof: int = 1,
+        q: float = 0.5,
+        interpolation: "Interpolation" = "linear",
+        nan_as_null: bool = False,
+    ) -> "Scalar":
+        """Return an aggregate of all rows, as `colwarp.reduce` does.
+
+        `values` and `other` are each a name or an expression.
+        """
         from ._evaluate import evaluate
         from ._reduce import reduce
 
         table, on = cast("Table", self), self._backend_name()
-        column = table[values] if isinstance(values, str) else evaluate(table, values, backend=on)
-        return reduce(column, agg, backend=on)
+
+        def column_of(source: "str | Expression") -> "Column":
+            if not isinstance(source, str):
+                return evaluate(table, source, backend=on)
+            if source not in table:
+                _native.refuse_column_name("reduce", source, table.column_names)
+            return table[source]
+
+        return reduce(
+            column_of(values),
+            agg,
+            other=None if other is None else column_of(other),
+            ddof=ddof,
+            q=q,
+            interpolation=interpolation,
+            nan_as_null=flag("reduce", "nan_as_null", nan_as_null),
+            backend=on,
+        )
 
     def sort(
         self,
@@ -112,10 +146,10 @@ class Queries:
         self,
         k: int,
         by: str | Iterable[str] | None = None,
+        *,
         descending: bool | Sequence[bool] = True,
         nulls: "NullsOfKeys" = "last",
         groups: str | Sequence[str] | None = None,
-        *,
         nan_as_null: bool = False,
     ) -> "Table":
         """Return the `k` rows that are largest in the columns `by`, as `colwarp.top_k` does."""
