@@ -2,6 +2,7 @@
 
 import gc
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -239,3 +240,20 @@ def test_top_k_takes_its_direction_by_keyword():
     assert table.top_k(1, "x", descending=False).to_pydict() == {"x": [1]}
     with pytest.raises(TypeError, match="positional"):
         table.top_k(1, "x", False)
+
+
+def test_text_is_not_taken_for_nan_as_null():
+    table = cw.table({"x": [1.0]})
+    x = table["x"]
+    for call in (
+        partial(cw.rank, x),
+        partial(cw.top_k, x, 1),
+        partial(cw.top_k_indices, x, 1),
+        partial(cw.fill_forward, x),
+        partial(cw.ewm_var, x, alpha=0.5),
+        partial(table.group_by, "x", {}),
+        partial(table.reduce, "x", "sum"),
+        table.sort,
+    ):
+        with pytest.raises(TypeError, match="nan_as_null is 'no', but must be True or False"):
+            call(nan_as_null="no")

@@ -119,7 +119,7 @@ class _Weights(NamedTuple):
             adjust=flag(operation, "adjust", self.adjust),
             ignore_na=flag(operation, "ignore_na", self.ignore_na),
             min_periods=int64(operation, "min_periods", self.min_periods),
-            nan_as_null=bool(self.nan_as_null),
+            nan_as_null=flag(operation, "nan_as_null", self.nan_as_null),
             by=_native.Table([call.read(name) for name in keys]),
             on=on,
             halflife_nanoseconds=halflife_nanoseconds,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from . import _native
 from ._aggregations import Keys, named_columns
-from ._arguments import int64
+from ._arguments import flag, int64
 from ._call import Call, ColumnLike
 from ._column import Column
 
@@ -49,5 +49,5 @@ def _fill(
     call = Call(operation, backend, {"x": x, **keys}, {"out": out})
     limit = None if limit is None else int64(operation, "limit", limit)
     values, groups = call.read("x"), _native.Table([call.read(name) for name in keys])
-    options = _native.FillOptions(limit, groups, bool(nan_as_null))
+    options = _native.FillOptions(limit, groups, flag(operation, "nan_as_null", nan_as_null))
     return call.run(lambda out: fill(call.context, values, options, out), "x")

@@ -42,7 +42,7 @@ def group_table(
         ],
         choice("group_by", "order", order, _native.GroupOrder.__members__),
         flag("group_by", "exact", exact),
-        bool(nan_as_null),
+        flag("group_by", "nan_as_null", nan_as_null),
         built.get(id(where)),
     )
     for column in groups.columns:

@@ -139,6 +139,7 @@ class Queries:
         """Return the rows in stable order of the columns `by`, or of all, as `colwarp.sort` does."""
         from ._sort import sort
 
+        nan_as_null = flag("sort", "nan_as_null", nan_as_null)
         rows = sort(self, descending, nulls, by=by, nan_as_null=nan_as_null, backend=self._backend_name())
         return cast("Table", rows)
 

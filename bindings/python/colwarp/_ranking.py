@@ -32,6 +32,7 @@ def top_k(
     come as they first appear. Those are key columns, or the names of a table's. Of a matrix it returns the
     first `k` elements of each row. NaN is the largest number, unless `nan_as_null`.
     """
+    nan_as_null = flag("top_k", "nan_as_null", nan_as_null)
     order, k = Order("top_k", descending, nulls, nan_as_null, by), int64("top_k", "k", k)
     if groups is None and needs_no_reading(x):
         return arrange_table(
@@ -65,6 +66,7 @@ def top_k_indices(
 ) -> Column:
     """Return the int64 row that each row of `top_k` comes from. For a matrix, the places within each row."""
     name = "top_k_indices"
+    nan_as_null = flag(name, "nan_as_null", nan_as_null)
     order, k = Order(name, descending, nulls, nan_as_null, by), int64(name, "k", k)
     x = opened(name, "x", x)
     names, keys = _names_or_columns(name, x, groups)
@@ -101,7 +103,7 @@ def rank(
         choice("rank", "method", method, _native.RankMethod.__members__),
         flag("rank", "descending", descending),
         choice("rank", "nulls", nulls, _native.RankNulls.__members__),
-        bool(nan_as_null),
+        flag("rank", "nan_as_null", nan_as_null),
     )
     keys = named_columns("rank", "by", by)
     call = Call("rank", backend, {"x": x, **keys}, {"out": out})
