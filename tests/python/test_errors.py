@@ -4,6 +4,7 @@ import gc
 import threading
 import time
 import weakref
+from unittest.mock import Mock
 
 import numpy as np
 import pyarrow as pa
@@ -179,3 +180,14 @@ def test_release_memory_leaves_results_whole(backend):
     rows = cw.sort(np.arange(5)[::-1])
     cw.release_memory()
     assert cw.sort(rows, descending=True).to_pylist() == [4, 3, 2, 1, 0]
+
+
+def test_release_memory_takes_one_backend_or_all(monkeypatch):
+    opened = [Mock(backend=name, device=cw._backends.HOST) for name in ("cpu", "reference")]
+    cw.memory_usage(backend="cpu")  # opens it, before the list of open contexts is replaced
+    monkeypatch.setattr(cw._backends, "_opened", opened)
+    cw.release_memory(backend="cpu")
+    cw.release_memory()
+    assert [each.release_memory.call_count for each in opened] == [2, 1]
+    with pytest.raises(ValueError, match="abacus"):
+        cw.release_memory(backend="abacus")

@@ -57,13 +57,16 @@ def device_count(backend: str) -> int:
     return next((count for name, _, _, count in _native.backend_statuses() if name == backend), 0)
 
 
-def release_memory() -> None:
-    """Wait for all work, and give back the memory that is only kept for later calls, on every device.
+def release_memory(*, backend: str | None = None) -> None:
+    """Wait for a backend's work, and give back the memory that is only kept for later calls.
 
-    On a GPU most of it also goes back by itself, about a second after the last use.
+    With no backend it does so on every device. On a GPU most of that memory also goes back by itself, about a
+    second after the last use.
     """
+    chosen = None if backend is None else context_for(backend)
     for context in list(_opened):
-        context.release_memory()
+        if chosen is None or (context.backend, context.device) == (chosen.backend, chosen.device):
+            context.release_memory()
 
 
 def memory_usage(*, backend: str | None = None) -> MemoryUsage:
