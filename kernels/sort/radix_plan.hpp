@@ -114,7 +114,8 @@ void radix_sort(E& device, const radix_job& job, const Order& order) {
   if constexpr (digits == most_digits) {
     if (may_use_prefix) {
       run_radix_passes<Carries, U>(device, arrays, order, size, schedule.data(), true, starts.data());
-      launch_resident(device, sort_short_runs<U, Order>{arrays, order, schedule.data()}, size);
+      launch_resident(device,
+                      sort_short_runs<U, Order>{arrays, order, schedule.data(), validity.is_present()}, size);
     }
   }
   run_radix_passes<Carries, U>(device, arrays, order, size, schedule.data(), false, starts.data());

@@ -131,15 +131,13 @@ struct schedule_passes {
     schedule->uses_prefix = lowest != 0 ? 1 : 0;
     schedule->uses_all_digits = 1 - schedule->uses_prefix;
     schedule->prefix_shift = lowest * digit_bits;
-    if (lowest == 0) {
-      schedule->first_source =
-          assign_buffers(schedule->passes, needed, sort_buffer::result, !has_nulls, true);
-    } else {
-      schedule->first_source = assign_buffers(schedule->prefix_passes, needed >> lowest << lowest,
-                                              sort_buffer::spare, !has_nulls, false);
-      // An even number of passes starts where it ends.
+    schedule->first_source = assign_buffers(schedule->passes, needed, sort_buffer::result, !has_nulls, true);
+    if (lowest == 0) return;
+    schedule->first_source = assign_buffers(schedule->prefix_passes, needed >> lowest << lowest,
+                                            sort_buffer::spare, !has_nulls, false);
+    // Passes cannot read an input with nulls, so they start from the result. An even number ends there too.
+    if (has_nulls)
       assign_buffers(schedule->passes, (u32{1} << most_digits) - 1, sort_buffer::result, false, true);
-    }
   }
 };
 
