@@ -11,7 +11,8 @@ enum class sort_buffer : u8 { input, result, spare };
 struct sort_arrays {
   void* keys[3];
   void* values[3];
-  int value_bytes;  // 0 for none
+  int value_bytes;        // 0 for none
+  int final_value_bytes;  // may be more, and then the last write widens them
   bool wants_keys;
 
   template <class T>

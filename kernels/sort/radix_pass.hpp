@@ -87,7 +87,7 @@ struct sort_digit {
 
     u8 digits[B::items];
     scatter_keys(block, pass, mask, size, digits, storage);
-    if constexpr (Carries) scatter_values(block, pass.to, size, values, ranks, digits, storage);
+    if constexpr (Carries) scatter_values(block, pass, size, values, ranks, digits, storage);
   }
 
  private:
@@ -241,17 +241,17 @@ struct sort_digit {
   }
 
   template <block B>
-  COLWARP_DEVICE void scatter_values(B block, sort_buffer to, int size, const u64 (&values)[B::items],
-                                     const int (&ranks)[B::items], const u8 (&digits)[B::items],
-                                     shared<B>& storage) const {
+  COLWARP_DEVICE void scatter_values(B block, const radix_schedule::pass& pass, int size,
+                                     const u64 (&values)[B::items], const int (&ranks)[B::items],
+                                     const u8 (&digits)[B::items], shared<B>& storage) const {
     block.sync();
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) storage.values[ranks[i]] = values[i];
     block.sync();
-    with_unsigned(arrays.value_bytes, [&]<class V>(V) {
+    with_unsigned(pass.is_last ? arrays.final_value_bytes : arrays.value_bytes, [&]<class V>(V) {
+      V* to = arrays.values_in<V>(pass.to);
       for_my_ranks(block, size, [&](int i, int rank) {
-        arrays.values_in<V>(to)[storage.scatter_offsets[digits[i]] + rank] =
-            static_cast<V>(storage.values[rank]);
+        to[storage.scatter_offsets[digits[i]] + rank] = static_cast<V>(storage.values[rank]);
       });
     });
   }

@@ -61,6 +61,14 @@ void run_radix_passes(E& device, const sort_arrays& arrays, const Order& order, 
   }
 }
 
+// Row numbers move in 32 bits where they fit. Null rows forbid that, as they lie in the result from the
+// start.
+inline int moved_value_bytes(const radix_job& job) {
+  const bool has_small_numbers =
+      job.values == nullptr && job.keys.size <= i64{1} << 32 && !job.keys.validity.is_present();
+  return job.has_narrow_values || has_small_numbers ? min(job.value_bytes, 4) : job.value_bytes;
+}
+
 // Sorts by order.sortable_key(key). It never waits: a pass that turns out to be needless is launched, and
 // returns at once.
 template <class U, bool Carries, executor E, class Order>
@@ -70,12 +78,14 @@ void radix_sort(E& device, const radix_job& job, const Order& order) {
   const i64 spare_rows = radix_digits<U, Order> > 1 || job.keys.validity.is_present() ? size : 0;
   const buffer<U> spare_keys(device, spare_rows);
   const buffer<U> unwanted_keys(device, job.out_keys == nullptr ? size : 0);
-  const buffer<u8> spare_values(device, spare_rows * job.value_bytes);
+  const int value_bytes = moved_value_bytes(job);
+  const buffer<u8> spare_values(device, spare_rows * value_bytes);
   const sort_arrays arrays{
       .keys = {const_cast<U*>(job.keys.data<U>()),
                job.out_keys == nullptr ? unwanted_keys.data() : job.out_keys, spare_keys.data()},
       .values = {const_cast<void*>(job.values), job.out_values, spare_values.data()},
-      .value_bytes = job.value_bytes,
+      .value_bytes = value_bytes,
+      .final_value_bytes = job.value_bytes,
       .wants_keys = job.out_keys != nullptr};
 
   const auto histograms = zeroed_buffer<digit_histograms>(device, 1);

@@ -56,7 +56,7 @@ struct sort_short_runs {
       if (arrays.wants_keys || feeds_full_sort)
         store_tile(block, keys, places, near, arrays.keys_in<U>(sort_buffer::result) + first);
       if (arrays.value_bytes != 0) {
-        with_unsigned(arrays.value_bytes, [&]<class V>(V) {
+        with_unsigned(arrays.final_value_bytes, [&]<class V>(V) {
           store_tile(block, values, places, near, arrays.values_in<V>(sort_buffer::result) + first);
         });
       }
