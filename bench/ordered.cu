@@ -33,8 +33,7 @@ void sort_narrow_keys(trial& times, const context& gpu) {
   race_sorts(times, gpu, random_integers(rows, -1'000'000, 1'000'000, 1));
 }
 
-// The five high bytes are uniform but equal. So the sort guesses that they tell the keys apart, and starts
-// again.
+// The five high bytes are uniform but equal. So their histograms suggest that they tell the keys apart.
 void sort_misleading_keys(trial& times, const context& gpu) {
   const auto keys = tabulate<uint64_t>(rows, [] __device__(int64_t row) {
     const uint64_t bits = random_bits(1, row);

@@ -25,6 +25,7 @@ struct digit_histograms {
   u64 counts[most_digits][digit_values];
   u64 highest_key;
   u64 lowest_key_complement;
+  u32 pairs_parting_at[most_digits];  // see radix_sample.hpp
 };
 
 template <class U, class Order>

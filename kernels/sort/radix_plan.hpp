@@ -3,8 +3,9 @@
 //   2. schedule_passes scans them, and chooses the passes that are needed.
 //   3. partition_nulls moves any null rows to their end of the result.
 //   4. sort_digit runs once for each digit.
-// A large sort of 8-byte keys may try the high digits only, and finish with sort_short_runs. If many keys
-// share those digits, it falls back to all of them.
+// A large sort of 8-byte keys may try the high digits only, and finish with sort_short_runs. It does not if
+// compare_sampled_keys finds that many keys share those digits, and falls back to all digits if the sample
+// missed that.
 //
 // Phases 1 and 4 follow Adinets and Merrill, "Onesweep: A Faster Least Significant Digit Radix Sort for GPUs"
 // (2022).
@@ -18,6 +19,7 @@
 #include "kernels/sort/radix_nulls.hpp"
 #include "kernels/sort/radix_pass.hpp"
 #include "kernels/sort/radix_runs.hpp"
+#include "kernels/sort/radix_sample.hpp"
 #include "kernels/sort/radix_schedule.hpp"
 
 namespace colwarp::detail {
@@ -101,12 +103,17 @@ void radix_sort(E& device, const radix_job& job, const Order& order) {
   device.launch(histogram_kernel, divide_up(size, histogram_kernel.share));
   constexpr int digits = radix_digits<U, Order>;
   const bool may_use_prefix = digits == most_digits && size >= job.least_prefix_rows;
+  if constexpr (digits == most_digits) {
+    if (may_use_prefix)
+      device.launch(compare_sampled_keys<Order>{job.keys, order, histograms.data()}, sample_blocks(size));
+  }
   device.launch(schedule_passes{.histograms = histograms.data(),
                                 .digits = digits,
                                 .size = size,
                                 .has_nulls = validity.is_present(),
                                 .nulls_first = job.nulls_first,
                                 .may_use_prefix = may_use_prefix,
+                                .pairs = sampled_pairs(size),
                                 .starts = starts.data(),
                                 .schedule = schedule.data()},
                 1);

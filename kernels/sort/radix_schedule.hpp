@@ -45,6 +45,7 @@ struct schedule_passes {
   bool has_nulls;
   bool nulls_first;
   bool may_use_prefix;
+  i64 pairs;    // that were sampled
   i64* starts;  // [digit][value]: the exclusive scan of each histogram
   radix_schedule* schedule;
 
@@ -90,18 +91,26 @@ struct schedule_passes {
     return needed;
   }
 
+  // Whether the sample shows that many different keys share the digits from `lowest` up. A few pairs may be
+  // chance.
+  COLWARP_DEVICE bool sample_has_long_runs(int lowest) const {
+    i64 in_one_run = 0;
+    for (int d = 0; d < lowest; ++d) in_one_run += histograms->pairs_parting_at[d];
+    return in_one_run >= 8 && in_one_run > 16 * pairs / size;
+  }
+
   // The lowest digit of a prefix that saves passes and leaves short runs, or 0. Each of two estimates of
   // their length is blind to some data. One takes the digits as independent. The other sees that runs, and so
   // repeated keys, make the counts of the last digit vary more than chance does.
   template <block B>
-  COLWARP_DEVICE static int prefix_digit(B block, u32 needed, double rows, const double* squares) {
+  COLWARP_DEVICE int prefix_digit(B block, u32 needed, double rows, const double* squares) const {
     double others_in_run = rows;
     for (int d = most_digits - 1; d >= lowest_prefix_digit; --d) {
       if (((needed >> d) & 1) == 0) continue;
       if (block.count_ones(needed >> d) + 2 > block.count_ones(needed)) break;
       others_in_run *= squares[d] / (rows * rows);
       const double dispersion = squares[d] / rows - rows / digit_values;
-      if (others_in_run <= 2 && dispersion <= 4) return d;
+      if (others_in_run <= 2 && dispersion <= 4 && !sample_has_long_runs(d)) return d;
     }
     return 0;
   }

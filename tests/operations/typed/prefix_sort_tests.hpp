@@ -58,6 +58,12 @@ TEST_F(PrefixSort, RunsMayLieAnywhere) {
   EXPECT_TRUE(sorts(keys, false));
 }
 
+TEST_F(PrefixSort, HighDigitsMayRepeatEachOther) {
+  std::vector<u64> keys(6000);
+  for (u64& key : keys) key = (random.bits() >> 56) * 0x0101'0101'0100'0000 | (random.bits() & 0xff'ffff);
+  EXPECT_TRUE(sorts(keys, false));
+}
+
 TEST_F(PrefixSort, ALongRunInDisorderIsSortedByAllDigits) {
   for (const int run : {65, 90}) EXPECT_TRUE(sorts_with_a_run_of(run, 0xffff'ffff, run == 65));
 }
