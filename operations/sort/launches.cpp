@@ -5,6 +5,7 @@
 #include "kernels/collective/row_numbers.hpp"
 #include "kernels/sort/check_sorted.hpp"
 #include "kernels/sort/radix_plan.hpp"
+#include "kernels/sort/radix_riders.hpp"
 
 namespace colwarp::detail {
 
@@ -15,6 +16,12 @@ void launch(launcher& device, const sort_request& work) {
   });
 }
 
-const launches<sort_request, each<invert_order>, each<find_unsorted<row_keys_less>>> entered;
+void launch(launcher& device, const pack_riders& kernel) { launch_over(device, kernel, kernel.keys.size); }
+
+void launch(launcher& device, const unpack_riders& kernel) { launch_over(device, kernel, kernel.words.size); }
+
+const launches<sort_request, pack_riders, unpack_riders, each<invert_order>,
+               each<find_unsorted<row_keys_less>>>
+    entered;
 
 }  // namespace colwarp::detail

@@ -124,6 +124,21 @@ TEST_P(Sort, EqualKeysKeepTheirOrderInBothDirections) {
   }
 }
 
+// Such a key rides in the row numbers while they are sorted by the last key.
+TEST_P(Sort, ANarrowKeyWithoutNullsBeforeTheLast) {
+  for (const type_id narrow : {type_id::boolean, type_id::int8, type_id::uint16, type_id::float32}) {
+    const int64_t size = narrow == type_id::float32 ? radix_edge + 5 : random.between(0, 1500);
+    const table rows{
+        make({type_id::int8, size, spread::ties, nulls::sparse}),
+        make({narrow, size, spread::ties, nulls::no_bitmap}),
+        make({type_id::int16, size, spread::any_bits, random.pick({nulls::no_bitmap, nulls::sparse})})};
+    const table placed{place(rows[0]), place(rows[1]), place(rows[2])};
+    const ordering order{.descending = random.one_in(2)};
+    for (const sort_keys& keys : {sort_keys{{1, order}, {2}}, sort_keys{{0}, {1, order}, {2}}})
+      EXPECT_TRUE(same(argsort(on, placed, keys), argsort(oracle, rows, keys))) << rows[1].type().name();
+  }
+}
+
 TEST_P(Sort, ManyTiles) {
   EXPECT_TRUE(agrees({type_id::uint32, many_rows(), spread::any_bits}, key_shape::any, {}));
   EXPECT_TRUE(agrees({type_id::int16, many_rows() / 2, spread::uniform, nulls::sparse}, key_shape::lopsided,

@@ -263,6 +263,8 @@ class lister {
         [](args a) { return sort_pairs(a.on, a[0], a[1], {.descending = true}, a.out(0), a.out(1)); });
     add("argsort on two keys", {values(type_id::boolean), labels(9)},
         [](args a) { return argsort(a.on, a.in, {}, a.out()); });
+    add("argsort on a narrow key and another", {dense(type_id::int8), values(type_id::uint8)},
+        [](args a) { return argsort(a.on, a.in, {}, a.out()); });
     add("sort a table", {values(type_id::int8), values(bytes_type(3))},
         [](args a) { return sort(a.on, a.in, {{0}}); });
     add(
