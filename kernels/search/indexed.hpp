@@ -1,5 +1,5 @@
-// Searching for scattered queries through a static B+ tree, built for this call. A node is at most 32 bytes,
-// so one read settles up to three bits of the answer, where a binary search settles one.
+// Searching for scattered queries through a static B+ tree, built for this call. A node is at most 64 bytes,
+// so one read settles up to four bits of the answer, where a binary search settles one.
 //   1. build_index samples the keys into the tree's levels. The keys themselves are the leaves.
 //   2. search_index holds the top level in shared storage, in Eytzinger (breadth-first) order, and descends
 //      from there with several queries in flight for each thread.
@@ -7,75 +7,17 @@
 // For both layouts see Khuong and Morin, "Array Layouts for Comparison-Based Searching" (2017).
 #pragma once
 
+#include "kernels/search/btree.hpp"
 #include "kernels/search/job.hpp"
 #include "kernels/search/locality.hpp"
 
 namespace colwarp::detail {
 
-template <class T>
-inline constexpr bool is_indexable = sizeof(T) <= 16 && (sizeof(T) & (sizeof(T) - 1)) == 0;
-
-// Level 0 is the keys, cut into aligned nodes. Entry i of each further level is the last key of node i below
-// it.
-template <class T>
-struct btree_index {
-  static constexpr int node_bits = sizeof(T) <= 4 ? 3 : sizeof(T) == 8 ? 2 : 1;
-  static constexpr int node_keys = 1 << node_bits;
-
-  static constexpr int most_levels = 40;
-
-  T* entries = nullptr;
-  i64 starts[most_levels] = {};  // level n lies at [starts[n], starts[n + 1])
-  int top = 0;
-  int top_bits = 0;    // the top level has at most 2^top_bits entries
-  int held_nodes = 0;  // of the level below that, which shared storage has room for as well
-
-  // The first node may start before the keys, so `size` counts those places too.
-  btree_index(i64 size, int shared_bytes) {
-    const i64 top_capacity = (i64{1} << (31 - __builtin_clz(shared_bytes))) / max<i64>(sizeof(T), 4);
-    do {
-      size = divide_up(size, node_keys);
-      ++top;
-      starts[top + 1] = starts[top] + round_up(size, node_keys);
-    } while (size > top_capacity);
-    while (i64{1} << top_bits < max<i64>(size, sizeof(bytes16))) ++top_bits;
-    const i64 room = (shared_bytes / i64{sizeof(T)} - (i64{1} << top_bits)) / node_keys;
-    if (top > 1) held_nodes = static_cast<int>(min(room, size));
-  }
-
-  COLWARP_DEVICE i64 size() const { return starts[top + 1]; }
-
-  // The unused places in the first node of the keys.
-  COLWARP_DEVICE static i64 lead(span<const T> keys) { return address_of(keys.data) / sizeof(T) % node_keys; }
-};
-
-template <class T, class Job>
-struct build_index {
-  static constexpr launch_shape shape{.threads = 256, .items = 1};
-  template <block B>
-  using shared = no_storage;
-
-  Job job;
-  btree_index<T> index;
-  query_locality locality;
-
-  template <block B>
-  COLWARP_DEVICE void operator()(B block, no_storage&) const {
-    const span<const T> keys = job.keys();
-    if (!locality.is_scattered() || keys.size == 0) return;
-    int level = 1;
-    for (i64 i = block.index() * B::threads + block.thread(); i < index.size();
-         i += block.count() * B::threads) {
-      while (i >= index.starts[level + 1]) ++level;
-      const i64 end = ((i - index.starts[level] + 1) << (level * index.node_bits)) - index.lead(keys);
-      index.entries[i] = keys[min(end, keys.size) - 1];
-    }
-  }
-};
-
-template <class T, class Job>
+template <class T, class Job, bool IsLarge>
 struct search_index {
   using levels = btree_index<T>;
+  static constexpr btree_shape bits = btree_shape_of<T>(IsLarge);
+  static constexpr int node_keys = 1 << bits.node_bits;
   static constexpr launch_shape shape{.threads = 1024, .items = 2};
   template <block B>
   using shared = sized_storage;
@@ -85,7 +27,7 @@ struct search_index {
   query_locality locality;
 
   int shared_bytes() const {
-    return (sizeof(T) << index.top_bits) + index.held_nodes * levels::node_keys * sizeof(T);
+    return (sizeof(T) << index.top_bits) + index.held_nodes * node_keys * sizeof(T);
   }
 
   template <block B>
@@ -95,7 +37,7 @@ struct search_index {
     const span<const T> keys = job.keys();
     load_top(block, storage.at<T>(0));
     T* held = storage.at<T>(sizeof(T) << index.top_bits);
-    block.stage(held, index.entries + index.starts[index.top - 1], index.held_nodes * levels::node_keys);
+    block.stage(held, index.entries + index.starts[index.top - 1], index.held_nodes * node_keys);
     block.sync_staged();
 
     const T last_key = keys[keys.size - 1];
@@ -110,7 +52,7 @@ struct search_index {
       search_top(storage, queries, node);
       for (int level = index.top - 1; level > 0; --level) {
         // A query past the last key would walk off the level, as could any with an inconsistent comparator.
-        const i64 last_node = ((index.starts[level + 1] - index.starts[level]) >> levels::node_bits) - 1;
+        const i64 last_node = ((index.starts[level + 1] - index.starts[level]) >> bits.node_bits) - 1;
         COLWARP_UNROLL
         for (int n = 0; n < depth; ++n) {
           const bool is_held = level == index.top - 1 && node[n] < index.held_nodes;
@@ -175,43 +117,48 @@ struct search_index {
     return before;
   }
 
-  // A load costs as many turns as it touches nodes. So where a node takes two loads, two lanes read one half
-  // each, of the nodes of both.
+  // A load costs as many turns as it touches nodes. So where a node takes several loads, as many lanes read
+  // one part each, of the nodes of them all.
   template <block B>
   COLWARP_DEVICE int count_in_node(B block, const T* node, const T& query, bool is_read_once = false) const {
-    int before = 0;
-    if constexpr (B::warp_width == 1 || sizeof(T) * levels::node_keys <= sizeof(bytes16)) {
-      before = count_before<levels::node_keys>(block, node, query, is_read_once);
+    constexpr int team = sizeof(T) * node_keys / sizeof(bytes16);
+    if constexpr (B::warp_width == 1 || team <= 1) {
+      return count_before<node_keys>(block, node, query, is_read_once);
     } else {
-      constexpr int half = levels::node_keys / 2;
-      const int odd = block.lane() % 2;
-      const auto half_of = [&](int lane) {
-        return count_before<half>(block, block.shuffle(node, lane) + odd * half, block.shuffle(query, lane),
-                                  is_read_once);
-      };
-      const int both = half_of(block.lane() - odd) + 16 * half_of(block.lane() | 1);
-      before = ((both + block.shuffle(both, block.lane() ^ 1)) >> (4 * odd)) % 16;
+      constexpr int part = node_keys / team;
+      const int me = block.lane() % team;
+      choose<team <= 4, u32, u64> counts = 0;  // a byte for each lane's query
+      COLWARP_UNROLL
+      for (int mate = 0; mate < team; ++mate) {
+        const int lane = block.lane() - me + mate;
+        const decltype(counts) count = count_before<part>(block, block.shuffle(node, lane) + me * part,
+                                                          block.shuffle(query, lane), is_read_once);
+        counts += count << (8 * mate);
+      }
+      COLWARP_UNROLL
+      for (int distance = 1; distance < team; distance *= 2)
+        counts += block.shuffle(counts, block.lane() ^ distance);
+      return static_cast<u8>(counts >> (8 * me));
     }
-    return min(before, levels::node_keys - 1);
   }
 
   template <block B>
   COLWARP_DEVICE i64 descend(B block, const T* level, i64 node, const T& query) const {
-    return node * levels::node_keys + count_in_node(block, level + node * levels::node_keys, query);
+    return node * node_keys + min(count_in_node(block, level + node * node_keys, query), node_keys - 1);
   }
 
   // The first and last nodes may be partly outside the keys.
   template <block B>
   COLWARP_DEVICE i64 search_leaf(B block, span<const T> keys, i64 node, const T& query) const {
-    const i64 first = node * levels::node_keys - levels::lead(keys);
-    const bool is_whole = first >= 0 && first + levels::node_keys <= keys.size;
+    const i64 first = node * node_keys - levels::lead(keys, bits.node_bits);
+    const bool is_whole = first >= 0 && first + node_keys <= keys.size;
     // Keys that no cache could hold should leave the levels above them there.
-    const bool is_read_once = keys.size > (i64{64} << 20) / i64{sizeof(T)};
+    const bool is_read_once = IsLarge || keys.size > job.most_cached_keys;
     const int before =
         count_in_node(block, is_whole ? keys.data + first : index.entries, query, is_read_once);
-    if (is_whole) return first + before;
+    if (is_whole) return first + min(before, node_keys - 1);
     const i64 begin = clamp(first, i64{0}, keys.size);
-    return begin + job.find(keys.slice(begin, min(first + levels::node_keys, keys.size) - begin), query);
+    return begin + job.find(keys.slice(begin, min(first + node_keys, keys.size) - begin), query);
   }
 };
 

@@ -38,6 +38,12 @@ struct bound_test {
   }
 };
 
+// Whether the keys are wide numbers in one of the library's own orders. Only those get kernels for large
+// inputs.
+template <class T, class IsBefore>
+concept searches_wide_numbers =
+    sizeof(T) >= 4 && requires(IsBefore test, T key) { T{test.less.sortable_key(key)}; };
+
 template <class T, class IsBefore>
 struct search_job {
   span<const T> sorted;
@@ -46,6 +52,7 @@ struct search_job {
   i64* out;
   bitmap query_validity = {};
   const valid_run* run = nullptr;  // needed only where keys or queries can be null
+  i64 most_cached_keys = (i64{64} << 20) / sizeof(T);
 
   COLWARP_DEVICE span<const T> keys() const {
     return run == nullptr ? sorted : sorted.slice(run->rows.begin, run->rows.size());

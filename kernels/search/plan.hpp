@@ -19,6 +19,20 @@ inline constexpr i64 most_keys_per_indexed_query = 64;
 // More shared storage than this leaves too little cache for the loads in flight.
 inline constexpr int most_index_bytes = 163 * 1024;
 
+template <bool IsLarge, executor E, class T, class IsBefore>
+void search_by_index(E& device, const search_job<T, IsBefore>& job, query_locality locality) {
+  using Job = search_job<T, IsBefore>;
+  constexpr btree_shape bits = btree_shape_of<T>(IsLarge);
+  // Where nulls come first, only the device knows where the keys start.
+  const i64 lead =
+      job.run == nullptr ? btree_index<T>::lead(job.sorted, bits.node_bits) : (1 << bits.node_bits) - 1;
+  btree_index<T> index(bits, lead + job.sorted.size, min(device.most_shared_bytes(), most_index_bytes));
+  const buffer<T> entries(device, index.size());
+  index.entries = entries.data();
+  launch_resident(device, build_index<T, Job>{job, index, locality}, index.size());
+  launch_resident(device, search_index<T, Job, IsLarge>{job, index, locality}, job.queries.size);
+}
+
 template <executor E, class T, class IsBefore>
 void search_many(E& device, const search_job<T, IsBefore>& job) {
   using Job = search_job<T, IsBefore>;
@@ -33,14 +47,9 @@ void search_many(E& device, const search_job<T, IsBefore>& job) {
     if (job.sorted.size / most_keys_per_indexed_query <= job.queries.size &&
         address_of(job.sorted.data) % sizeof(T) == 0) {
       locality = {descents.data(), static_cast<u32>(tiles / 8)};
-      using levels = btree_index<T>;
-      // Where nulls come first, only the device knows where the keys start.
-      const i64 lead = job.run == nullptr ? levels::lead(job.sorted) : levels::node_keys - 1;
-      levels index(lead + job.sorted.size, min(device.most_shared_bytes(), most_index_bytes));
-      const buffer<T> entries(device, index.size());
-      index.entries = entries.data();
-      launch_resident(device, build_index<T, Job>{job, index, locality}, index.size());
-      launch_resident(device, search_index<T, Job>{job, index, locality}, job.queries.size);
+      constexpr bool may_be_large = searches_wide_numbers<T, IsBefore>;
+      job.sorted.size > job.most_cached_keys ? search_by_index<may_be_large>(device, job, locality)
+                                             : search_by_index<false>(device, job, locality);
     }
   }
   launch_resident(device, search_nearby<T, Job>{job, places.data(), locality}, job.queries.size);

@@ -8,6 +8,7 @@
 #include "tests/operations/typed/kernel_call_tests.hpp"
 #include "tests/operations/typed/kernel_tests.hpp"
 #include "tests/operations/typed/kit_tests.hpp"
+#include "tests/operations/typed/large_search_tests.hpp"
 #include "tests/operations/typed/ordered_tests.hpp"
 #include "tests/operations/typed/prefix_sort_tests.hpp"
 #include "tests/operations/typed/record_tests.hpp"
