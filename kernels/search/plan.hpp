@@ -25,7 +25,7 @@ void search_by_index(E& device, const search_job<T, IsBefore>& job, query_locali
   constexpr btree_shape bits = btree_shape_of<T>(IsLarge);
   // Where nulls come first, only the device knows where the keys start.
   const i64 lead =
-      job.run == nullptr ? btree_index<T>::lead(job.sorted, bits.node_bits) : (1 << bits.node_bits) - 1;
+      job.run == nullptr ? btree_index<T>::lead(job.sorted, bits.line_bits) : (1 << bits.line_bits) - 1;
   btree_index<T> index(bits, lead + job.sorted.size, min(device.most_shared_bytes(), most_index_bytes));
   const buffer<T> entries(device, index.size());
   index.entries = entries.data();
