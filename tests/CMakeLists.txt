@@ -1,8 +1,18 @@
 find_package(GTest REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB catalogue CONFIGURE_DEPENDS support/catalogue*.cpp)
+list(REMOVE_ITEM support ${catalogue})
+
+# A target of its own, since a unity build leaves out sources that have their own options.
+add_library(colwarp_catalogue OBJECT ${catalogue})
+target_include_directories(colwarp_catalogue PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(colwarp_catalogue PRIVATE colwarp::colwarp GTest::gtest)
+target_compile_options(colwarp_catalogue PRIVATE -O0)
+
 add_library(colwarp_test_support STATIC
   ${support}
+  $<TARGET_OBJECTS:colwarp_catalogue>
   ${PROJECT_SOURCE_DIR}/host_reference/cells.cpp
   ${PROJECT_SOURCE_DIR}/host_reference/children.cpp
   ${PROJECT_SOURCE_DIR}/host_reference/key_rows.cpp
@@ -16,7 +26,6 @@ target_link_libraries(colwarp_test_support PUBLIC colwarp::colwarp GTest::gtest 
 # The time of a run is spent in the libraries, so more optimisation would only lengthen the build.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Og>)
 target_compile_options(colwarp_test_support PRIVATE -O2)
-set_source_files_properties(support/catalogue.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*_test.cpp operations/*_test.cpp backends/*_test.cpp
      robustness/*_test.cpp packages/*_test.cpp)

@@ -270,7 +270,8 @@ TEST(CApiContext, ReadsTheDeviceOnlyIfItIsGiven) {
   ASSERT_EQ(colwarp_context_open_with("cpu", &options, &opened), COLWARP_OK);
   colwarp_context_release(opened);
   options.has_device = 1;
-  EXPECT_TRUE(refuses(colwarp_context_open_with("cpu", &options, &opened), COLWARP_ERROR_VALUE, "99"));
+  EXPECT_EQ(colwarp_context_open_with("cpu", &options, &opened), COLWARP_ERROR_VALUE);
+  EXPECT_NE(std::string(colwarp_last_error()).find("99"), std::string::npos);
 }
 
 TEST(CApiContext, TakesTheCallersAllocator) {

@@ -70,10 +70,19 @@ inline constexpr std::array all_families = {
 std::vector<operation> catalogue(random_source& random, family wanted);
 std::vector<operation> catalogue(random_source& random);
 
-// The families that have files of their own.
-std::vector<operation> ranking_catalogue(random_source& random);
+// Each family, from the files catalogue_*.cpp.
+std::vector<operation> reduce_catalogue(random_source& random);
+std::vector<operation> scan_catalogue(random_source& random);
 std::vector<operation> running_catalogue(random_source& random);
+std::vector<operation> fixed_window_catalogue(random_source& random);
+std::vector<operation> other_window_catalogue(random_source& random);
+std::vector<operation> merge_catalogue(random_source& random);
+std::vector<operation> sort_catalogue(random_source& random);
+std::vector<operation> ranking_catalogue(random_source& random);
+std::vector<operation> row_catalogue(random_source& random);
+std::vector<operation> group_catalogue(random_source& random);
 std::vector<operation> join_catalogue(random_source& random);
 std::vector<operation> expression_catalogue(random_source& random);
+std::vector<operation> user_function_catalogue(random_source& random);
 
 }  // namespace colwarp::test
