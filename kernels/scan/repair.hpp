@@ -1,11 +1,13 @@
 // Recomputes, in slower arithmetic, the float64 results in which very large or small values left a double's
 // range.
 //
-// A fast aggregator gives such a result as an infinity or a NaN, and its kernel raises a flag. Three kernels
+// A fast aggregator gives such a result as an infinity or a NaN, and its kernel raises a flag. Three phases
 // always follow, and end at once without that flag, so the host never waits:
-// 1. find_extreme_value looks for a finite value that can be the cause.
-// 2. build_coarse_tree folds blocks of rows with the slower aggregator.
-// 3. repair_results folds the window of each result that is not finite from that tree.
+// 1. Look for a finite value that can be the cause.
+// 2. Fold blocks of rows into a coarse tree, with the slower aggregator.
+// 3. Fold the window of each result that is not finite from that tree.
+//
+// For a short column the launches would cost more than the work, so one block runs all three, without flags.
 #pragma once
 
 #include "kernels/aggregators/magnitudes.hpp"
@@ -65,82 +67,68 @@ struct coarse_tree {
   }
 };
 
-// The three kernels give each block the rows under one node of the top level.
-inline constexpr launch_shape repair_shape{.threads = 256, .items = 1};
+enum class repair_phase { find_extreme_value, build_tree, fold_windows, all };
 
-// Calls step(first row) for this thread's share of the block's whole runs of `run_rows` rows.
-template <block B, class A, class Step>
-COLWARP_DEVICE void for_runs(B block, const coarse_tree<A>& tree, i64 run_rows, Step step) {
-  const i64 begin = block.index() * tree.top_rows;
-  const i64 end = min(begin + tree.top_rows, tree.rows.size);
-  for (i64 row = begin + block.thread() * run_rows; row + run_rows <= end; row += B::threads * run_rows)
-    step(row);
-}
-
-template <class A>
-struct find_extreme_value {
-  static constexpr launch_shape shape = repair_shape;
-  template <block B>
-  using shared = no_storage;
-
-  coarse_tree<A> tree;
-  repair_flags* flags;
-
-  template <block B>
-  COLWARP_DEVICE void operator()(B block, no_storage&) const {
-    if (flags->has_non_finite_result == 0) return;
-    bool is_found = false;
-    for_runs(block, tree, 1, [&](i64 row) {
-      const auto value = bit_cast<double>(tree.rows.template get<u64>(row));
-      if (A::is_extreme(value) && is_finite(value) && tree.rows.validity[row]) is_found = true;
-    });
-    if (is_found) block.store_relaxed(&flags->has_extreme_value, u32{1});
-  }
-};
-
-template <class A>
-struct build_coarse_tree {
-  static constexpr launch_shape shape = repair_shape;
-  template <block B>
-  using shared = no_storage;
-
-  coarse_tree<A> tree;
-  const repair_flags* flags;
-
-  template <block B>
-  COLWARP_DEVICE void operator()(B block, no_storage&) const {
-    if (flags->has_extreme_value == 0) return;
-    COLWARP_LOOP
-    for (int level = 1; level <= tree.levels; ++level) {
-      const i64 size = tree.rows_at(level);
-      for_runs(block, tree, size, [&](i64 row) {
-        tree.totals[tree.start_of(level) + row / size] = tree.fold({row, row + size}, level - 1);
-      });
-      block.sync();
-    }
-  }
-};
-
-// A null result holds zero, so it stays.
+// Each block has the rows under one node of the top level.
 template <class A>
 struct repair_results {
-  static constexpr launch_shape shape = repair_shape;
+  static constexpr launch_shape shape{.threads = 512, .items = 1};
   template <block B>
-  using shared = no_storage;
+  using shared = per_warp<B, u32>;
 
+  repair_phase phase;
   coarse_tree<A> tree;
-  const repair_flags* flags;
+  repair_flags* flags;  // none for all phases at once
   window_frame frame;
   double* results;
 
   template <block B>
-  COLWARP_DEVICE void operator()(B block, no_storage&) const {
-    if (flags->has_extreme_value == 0) return;
-    for_runs(block, tree, 1, [&](i64 row) {
-      if (is_finite(results[row])) return;
+  COLWARP_DEVICE void operator()(B block, shared<B>& totals) const {
+    const i64 first = block.index() * tree.top_rows;
+    const row_range mine{first, min(first + tree.top_rows, tree.rows.size)};
+    if (phase == repair_phase::find_extreme_value && flags->has_non_finite_result == 0) return;
+    if (runs(repair_phase::find_extreme_value)) {
+      if (!has_extreme_value(block, mine, totals)) return;
+      if (flags != nullptr && block.thread() == 0) block.store_relaxed(&flags->has_extreme_value, u32{1});
+    } else if (flags->has_extreme_value == 0) {
+      return;
+    }
+    if (runs(repair_phase::build_tree)) build_tree(block, mine);
+    if (runs(repair_phase::fold_windows)) fold_windows(block, mine);
+  }
+
+ private:
+  COLWARP_DEVICE bool runs(repair_phase one) const { return phase == one || phase == repair_phase::all; }
+
+  template <block B>
+  COLWARP_DEVICE bool has_extreme_value(B block, row_range mine, shared<B>& totals) const {
+    u32 found = 0;
+    for_each_valid<u64>(block, tree.rows.slice(mine), [&](u64 bits, i64) {
+      const auto value = bit_cast<double>(bits);
+      found |= A::is_extreme(value) && is_finite(value) ? 1 : 0;
+    });
+    return all_reduce_block(block, found, plus<u32>{}, totals) != 0;
+  }
+
+  template <block B>
+  COLWARP_DEVICE void build_tree(B block, row_range mine) const {
+    COLWARP_LOOP
+    for (int level = 1; level <= tree.levels; ++level) {
+      const i64 size = tree.rows_at(level);
+      for (i64 row = mine.begin + block.thread() * size; row + size <= mine.end; row += B::threads * size)
+        tree.totals[tree.start_of(level) + row / size] = tree.fold({row, row + size}, level - 1);
+      block.sync();
+    }
+  }
+
+  // A null result holds zero, so it stays.
+  template <block B>
+  COLWARP_DEVICE void fold_windows(B block, row_range mine) const {
+    for (i64 row = mine.begin + block.thread(); row < mine.end; row += B::threads) {
+      if (is_finite(results[row])) continue;
       const auto total = tree.fold(frame.rows_of(row));
       results[row] = finish(tree.running.fold, total.value, total.count());
-    });
+    }
   }
 };
 

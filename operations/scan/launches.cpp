@@ -21,7 +21,7 @@ void launch(launcher& device, const scan_request& work) {
     auto* out = static_cast<result_of<A>*>(work.out);
     const auto scan = [&](u32* needs_repair) {
       scan_column<T>(device, work.source, fold, work.rules, out, work.overflow, needs_repair);
-      if (needs_repair != nullptr) settle({needs_repair});
+      if (is_repaired<A>) settle({needs_repair});
     };
     if constexpr (is_repaired<A>) {
       run_and_repair(device, rows, work.rules.segment_starts, wide_float_sum{fold.is_mean},

@@ -2,6 +2,7 @@
 #include <set>
 #include <tuple>
 
+#include "kernels/scan/repair_plan.hpp"
 #include "tests/support/edges.hpp"
 #include "tests/support/window_test.hpp"
 
@@ -122,6 +123,16 @@ TEST_P(LongWindows, AroundEachTile) {
                        slide(values, aggregate, length - following, following, frame.min_periods)))
           << name_of(aggregate) << " of " << values.type() << " with " << shown(frame);
     }
+  }
+}
+
+// A short column is repaired by one block, and a long one in three launches.
+TEST_P(LongWindows, ComeBackFromPastFloat64InShortAndLongColumns) {
+  for (const int64_t size : {detail::most_rows_repaired_at_once, detail::most_rows_repaired_at_once + 1}) {
+    std::vector<double> values(size), means(size);
+    std::fill_n(values.end() - 128, 128, 0x1p1023);
+    for (int rows = 1; rows <= 128; ++rows) means[size - 129 + rows] = 0x1p1016 * rows;
+    EXPECT_TRUE(same(rolling(on, column::view(values), agg::mean, {128}), column::view(means))) << size;
   }
 }
 
