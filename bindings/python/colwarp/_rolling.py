@@ -1,6 +1,7 @@
 """Rolling windows."""
 
 import datetime
+import functools
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -124,6 +125,9 @@ class _Window(NamedTuple):
         self, operation: str, backend: str | None, inputs: Mapping[str, ColumnLike], out: ColumnLike | None
     ) -> tuple[Call, _native.Window]:
         """Return the call on `inputs` and this window's columns, and the window as the extension takes it."""
+        if self.on is self.by is None and _PLAIN_TYPES.issuperset(map(type, self)):
+            call = Call(operation, backend, inputs, {"out": out})
+            return call, _window_of_rows(operation, *self)
         if isinstance(self.on, str):
             raise TypeError(f"{operation}: on is {self.on!r}, but must be the column itself, not its name")
         bounds = {"preceding": self.preceding, "following": self.following}
@@ -141,16 +145,40 @@ class _Window(NamedTuple):
             else _fixed_bound(operation, name, bound, on_type)
             for name, bound in bounds.items()
         )
-        return call, _native.Window(
+        by = [call.read(name) for name in keys]
+        return call, self.native(operation, preceding, following, on, by)
+
+    def native(
+        self,
+        operation: str,
+        preceding: _native.Bound,
+        following: _native.Bound,
+        on: _native.Column | None,
+        by: list[_native.Column],
+    ) -> _native.Window:
+        """Return the window as the extension takes it, with its bounds and columns as they have been read."""
+        return _native.Window(
             preceding,
             following,
             int64(operation, "min_periods", self.min_periods),
             bool(self.nan_as_null),
             on,
             choice(operation, "closed", self.closed, _native.Closed.__members__),
-            _native.Table([call.read(name) for name in keys]),
+            _native.Table(by),
             flag(operation, "center", self.center),
         )
+
+
+_PLAIN_TYPES = frozenset((int, bool, str, type(None)))
+
+
+@functools.lru_cache(maxsize=256, typed=True)
+def _window_of_rows(operation: str, *options: Any) -> _native.Window:
+    """Return a window that has no columns. Its checks would take longer than a short column's kernel."""
+    window = _Window(*options)
+    preceding = _fixed_bound(operation, "preceding", window.preceding, _types.INT64)
+    following = _fixed_bound(operation, "following", window.following, _types.INT64)
+    return window.native(operation, preceding, following, None, [])
 
 
 def _row_bounds(call: Call, name: str, on_type: _native.DataType) -> _native.Bound:
