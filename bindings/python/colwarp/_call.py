@@ -54,14 +54,16 @@ class Call:
                 self._sources[name] = self._blame(name, _sources.for_writing, value)
                 self._has_output = True
 
-        on_device = {
-            name: source
-            for name, source in self._sources.items()
-            if not isinstance(source, list) and source.device != HOST
-        }
+        on_device: dict[str, _sources.Source] = {}
+        self._side_streams: set[int] = set()
+        device = HOST
+        for name, source in self._sources.items():
+            if not isinstance(source, list) and source.device != HOST:
+                device = device if on_device else source.device
+                on_device[name] = source
+                if source.stream != DEFAULT_STREAM:
+                    self._side_streams.add(source.stream)
         self._on_host = not on_device
-        self._side_streams = {source.stream for source in on_device.values()} - {DEFAULT_STREAM}
-        device = next((source.device for source in on_device.values()), HOST)
         self.context = backend if isinstance(backend, _native.Context) else context_for(backend, device)
         for name, source in on_device.items():
             if source.device != self.context.device:
@@ -143,8 +145,11 @@ class Call:
             result.order_before(stream)
         if self._on_host or self._has_output:
             result.hand_over()
-        labels = [self._label_of(name, result.type) for name in origins]
-        return Column(self.context, result, _labels.joined(labels) if labels else _labels.PLAIN)
+        if not origins:
+            return Column(self.context, result)
+        return Column(
+            self.context, result, _labels.joined([self._label_of(name, result.type) for name in origins])
+        )
 
     def finish_without_result(self) -> None:
         """Order the caller's next use of the arguments after work that has no column to stand for it."""

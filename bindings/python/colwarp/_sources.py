@@ -49,8 +49,15 @@ class DeviceArray:
         return _native.device_of_array(self.capsules[1])
 
 
+def is_plain_tensor(value: object) -> bool:
+    """Return whether it is exactly a tensor of CuPy or PyTorch, which has no other protocol to ask for."""
+    return (type(value).__module__, type(value).__name__) in (("cupy", "ndarray"), ("torch", "Tensor"))
+
+
 def for_reading(value: Any) -> Source | list[Any]:
     """Return how to read `value`, or its values if they have no type yet."""
+    if is_plain_tensor(value):
+        return _from_tensor(value, writing=False)
     if isinstance(value, Source):
         return value
     if isinstance(value, Column) and not _is_read_by_pyarrow(value):

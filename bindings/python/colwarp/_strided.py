@@ -122,6 +122,8 @@ def from_dlpack(producer: Any, device: Device, context: _native.Context, writing
     shape, size, steps = tensor.shape, element.element_bytes, tensor.strides
     if len(shape) == 1 and not writing and steps in (None, [1]):
         return _native.Column.view(element, shape[0], tensor.address, size, 0, device, False, tensor)
+    if len(shape) == 2 and not writing and steps in (None, [shape[1], 1]):
+        return _view(element, shape, (shape[1] * size, size), tensor.address, owner=tensor, device=device)
     _require_dimensions(shape)
     # Bytes wrap as addresses do, since CuPy divides a negative stride as if it were unsigned.
     strides = [ctypes.c_int64(stride * size).value for stride in steps or [*shape[1:], 1]]

@@ -11,7 +11,7 @@ from . import _native, _pandas, _types
 from ._arguments import blame
 from ._call import Call, ColumnLike
 from ._labels import Label, Metadata
-from ._sources import Chunks, DeviceArray, Source, exported
+from ._sources import Chunks, DeviceArray, Source, exported, is_plain_tensor
 from ._table import Table
 
 TableLike: TypeAlias = Any
@@ -43,7 +43,7 @@ def opened(operation: str, name: str, value: ColumnOrTable, with_index: bool = T
 
     Calls in which every column is a key leave a pandas index out.
     """
-    return blame(operation, name, _opened, value, with_index)
+    return value if is_plain_tensor(value) else blame(operation, name, _opened, value, with_index)
 
 
 def opened_alike(operation: str, inputs: Mapping[str, ColumnOrTable]) -> tuple[bool, dict[str, Any]]:
