@@ -30,8 +30,8 @@ COLWARP_DEVICE void scan_equal_segments(B block, const state_of<A>* in, state_of
   uninitialized<state, B::items> mine;
   state run = fold.identity();
   state carry = run;
+  bit_run<B::items> restarts{};
   if (is_wanted) {
-    bit_run<B::items> restarts{};
     COLWARP_LOOP
     for (int i = first_restart; i < B::items; i += length) restarts.set(i);
     COLWARP_UNROLL
@@ -57,14 +57,17 @@ COLWARP_DEVICE void scan_equal_segments(B block, const state_of<A>* in, state_of
   block.sync();
   if (!is_wanted) return;
   int missing = inherited - block.lane() * B::items;
+  COLWARP_LOOP
   for (int warp = block.warp() - 1; warp >= 0 && missing > 0; --warp) {
     carry = extend(totals[warp], carry);
     missing -= B::warp_width * B::items;
   }
 
   COLWARP_UNROLL
-  for (int i = 0; i < B::items; ++i)
-    out[first + i * step] = i < first_restart ? extend(carry, mine[i]) : mine[i];
+  for (int i = 0; i < B::items; ++i) {
+    if (restarts[i]) carry = fold.identity();
+    out[first + i * step] = B::threads == 1 ? mine[i] : extend(carry, mine[i]);
+  }
 }
 
 // For states that each thread makes in its own registers. All threads call share() together, then sync, and
