@@ -37,7 +37,7 @@ class tile_validity {
     }
   }
 
-  // Once the bits are ready, this makes within() ready after the next sync.
+  // Once the bits are ready, this makes before() and within() ready after the next sync.
   template <block B>
   COLWARP_DEVICE void scan_counts(B block) {
     if (block.warp() != 0) return;
@@ -50,18 +50,24 @@ class tile_validity {
     }
   }
 
+  // The set bits before item + step. In an unrolled loop, steps of whole words cost no arithmetic.
   template <block B>
-  COLWARP_DEVICE int within(B block, u32 begin, u32 end) const {
-    const auto before = [&](u32 item) {
-      const word held = words_[item / 32];
-      return held.ones_before + block.count_ones(held.bits & ((u32{1} << (item % 32)) - 1));
-    };
-    return static_cast<int>(before(end) - before(begin));
+  COLWARP_DEVICE int before(B block, u32 item, u32 step = 0) const {
+    const u32 bit = item % 32 + step;
+    const word held = (words_ + item / 32)[bit / 32];
+    return static_cast<int>(held.ones_before + block.count_ones(held.bits & ((u32{1} << (bit % 32)) - 1)));
   }
 
-  COLWARP_DEVICE bool operator[](u32 item) const {
-    return ((words_[item / 32].bits >> (item % 32)) & 1) != 0;
+  template <block B>
+  COLWARP_DEVICE int within(B block, u32 begin, u32 end) const {
+    return before(block, end) - before(block, begin);
   }
+
+  COLWARP_DEVICE bool is_set(u32 item, u32 step) const {
+    const u32 bit = item % 32 + step;
+    return ((words_ + item / 32)[bit / 32].bits & (u32{1} << (bit % 32))) != 0;
+  }
+  COLWARP_DEVICE bool operator[](u32 item) const { return is_set(item, 0); }
 
   // The bits from `item` on, with junk above the N.
   template <int N>

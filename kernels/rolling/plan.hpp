@@ -78,6 +78,9 @@ buffer<counted<state_of<A>>> fold_gaps(E& device, const column_view& rows, const
   return totals;
 }
 
+// A block finds a short gap in the cache, as its neighbours load the same rows. That beats a pass of its own.
+inline constexpr i64 most_own_gap_tiles = 2;
+
 template <class T, executor E, class A>
 void roll_fixed(E& device, const column_view& rows, const A& fold, const window_frame& frame,
                 const window_output<result_of<A>>& out) {
@@ -86,13 +89,18 @@ void roll_fixed(E& device, const column_view& rows, const A& fold, const window_
   row_range offsets = frame.offsets(0);
   if (offsets.size() <= 0) offsets = {rows.size, rows.size + 1};  // as empty, but with a length
   const int tile = tile_on<kernel>(device);
-  // Small states share one tile between the rows that leave and those that enter.
-  const bool is_shared = size_on<state_of<A>>(device) <= largest_small_state;
-  const int segment = static_cast<int>(min<i64>(offsets.size(), is_shared ? tile / 2 : tile));
-  const int block_rows = (is_shared ? tile - segment : tile / segment * segment) / 64 * 64;
+  const bool is_small = size_on<state_of<A>>(device) <= largest_small_state;
+  const int segment = static_cast<int>(min<i64>(offsets.size(), tile));
+  // With small states, the rows that leave and those that enter may share a tile, which saves a load.
+  const int rows_if_apart = tile / segment * segment / 64 * 64;
+  const int rows_if_shared = is_small ? (tile - segment) / 64 * 64 : 0;
+  const int block_rows = rows_if_shared * 5 >= rows_if_apart * 4 ? rows_if_shared : rows_if_apart;
   const i64 blocks = divide_up(rows.size, block_rows);
   const row_range gap{offsets.begin + segment, offsets.end};
-  const auto gap_totals = fold_gaps<T>(device, rows, fold, frame, gap, block_rows, blocks);
+  const bool blocks_fold_gaps =
+      is_small && commutes<A> && !rows.validity.is_present() && gap.size() <= most_own_gap_tiles * tile;
+  const auto gap_totals =
+      fold_gaps<T>(device, rows, fold, frame, blocks_fold_gaps ? row_range{} : gap, block_rows, blocks);
   const slide_job<A> job{.rows = rows,
                          .fold = fold,
                          .window_start = offsets.begin,

@@ -15,7 +15,8 @@
 namespace colwarp::detail {
 
 // A window longer than the longest segment has one segment of the rows that leave, and one of the rows that
-// enter. The `gap` rows between them are in every window of the block, and come already folded.
+// enter. The `gap` rows between them are in every window of the block. They come already folded, unless
+// `gap_totals` is null.
 template <class A>
 struct slide_job {
   column_view rows;
@@ -29,7 +30,7 @@ struct slide_job {
   const counted<state_of<A>>* gap_totals;
 
   COLWARP_DEVICE counted<state_of<A>> gap_total(i64 block_index) const {
-    return gap == 0 ? counted<state_of<A>>{fold.identity(), 0} : gap_totals[block_index];
+    return gap_totals == nullptr ? counted<state_of<A>>{fold.identity(), 0} : gap_totals[block_index];
   }
 };
 

@@ -1,22 +1,23 @@
 // Fixed windows (slide_job.hpp) for small states, of which shared storage holds two for each row.
 //
-// 1. Load a tile, and lift each value to a state.
+// 1. Load a tile, and lift each value to a state. If the rows that enter the windows do not fit in it beside
+//    those that leave, load them as a second tile. Fold the gap, if that has not been done.
 // 2. Scan each segment forward for its prefixes, and backward for its suffixes.
 // 3. Combine a suffix, the gap and a prefix into each result.
 #pragma once
 
+#include "kernels/collective/tile.hpp"
 #include "kernels/rolling/slide_job.hpp"
 
 namespace colwarp::detail {
 
-// Items are odd, which spares bank conflicts.
+// Items are odd, which spares bank conflicts. States of two bytes take more registers than others.
 COLWARP_DEVICE constexpr launch_shape slide_states_shape(u64 state_bytes) {
-  if (state_bytes <= 4) return {.threads = 256, .items = 21, .min_resident = 4};
+  if (state_bytes <= 4) return {.threads = 256, .items = 21, .min_resident = state_bytes == 2 ? 3 : 4};
   if (state_bytes <= 8) return {.threads = 256, .items = 11, .min_resident = 4};
   return {.threads = 256, .items = 5};
 }
 
-// The longest segment is half a tile.
 template <class T, class A>
 struct slide_states {
   using state = state_of<A>;
@@ -24,85 +25,164 @@ struct slide_states {
 
   template <block B>
   struct shared {
-    uninitialized<state, B::tile> suffixes, prefixes;
-    per_warp<B, state> suffix_totals, prefix_totals;
-    tile_validity<B::tile> present;
+    uninitialized<state, B::tile> states[2];  // in the end the suffixes, and the prefixes
+    tile_validity<B::tile> present[2];
+    per_warp<B, state> suffix_totals, prefix_totals, gap_totals;
+    per_warp<B, bool> has_null;
   };
 
   slide_job<A> job;
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& tile) const {
-    const i64 first_row = block.index() * job.block_rows;
-    const auto between = job.gap_total(block.index());
-    const bool is_full = load(block, first_row + job.window_start, tile);
-    block.sync();
-    state* items = tile.suffixes.values;
-    scan_equal_segments<sweep::forward>(block, items, tile.prefixes.values, job.segment, job.segment,
-                                        job.fold, tile.prefix_totals);
-    scan_equal_segments<sweep::backward>(block, items, items, job.segment, job.gap == 0 ? 0 : job.segment,
-                                         job.fold, tile.suffix_totals);
+    const i64 start = block.index() * job.block_rows + job.window_start;
+    const i64 length = job.segment + job.gap;
+    const place entering = job.block_rows + job.segment > B::tile ? place{1, 0} : place{0, job.segment};
+    const bool is_full = start >= 0 && start + entering.side * length + B::tile <= job.rows.size &&
+                         !job.rows.validity.is_present() && length >= job.min_periods;
+    auto between = job.gap_total(block.index());
+    COLWARP_LOOP
+    for (int side = entering.side; side >= 0; --side) {
+      if (is_full) {
+        load_full(block, start + side * length, tile.states[side].values);
+      } else {
+        load(block, start + side * length, tile.states[side].values, tile.present[side]);
+      }
+    }
+    const bool folds_gap = commutes<A> && job.gap != 0 && job.gap_totals == nullptr;
+    if (folds_gap) between.count = fold_gap_by_warp(block, start + B::tile, tile.gap_totals);
     block.sync();
 
-    const auto results = job.out.from(first_row);
-    const auto size = static_cast<int>(min<i64>(job.block_rows, job.rows.size - first_row));
-    u32 has_non_finite = 0;
-    const auto result_of_window = [&](int i, i64 count) {
-      const state window =
-          job.fold.combine(job.fold.combine(items[i], between.state), tile.prefixes[i + job.segment]);
-      return job.out.finish_checked(block, first_row + i, job.fold, window, count, has_non_finite);
-    };
-    const auto write_all = [&](auto count_in_tile) {
-      for (int i = block.thread(); i < job.block_rows; i += B::threads) {
-        const i64 count = between.count + count_in_tile(i);
-        results.write(block, i, size, count >= job.min_periods, [&] { return result_of_window(i, count); });
-      }
-    };
-    const i64 full_count = between.count + job.segment;
-    if (is_full && full_count >= job.min_periods) {
-      COLWARP_UNROLL
-      for (int step = 0; step < B::tile; step += B::threads) {
-        if (step + block.thread() >= size) break;
-        (results.values + block.thread())[step] = result_of_window(step + block.thread(), full_count);
-      }
-      if (results.validity != nullptr) set_first_bits(block, results.validity, size);
-    } else if (is_full) {
-      write_all([&](int) { return job.segment; });
-    } else {
-      write_all([&](int i) { return tile.present.within(block, i, i + job.segment); });
-    }
-    job.out.ask_for_repair(block, has_non_finite);
+    state* suffixes = tile.states[0].values;
+    scan_equal_segments<sweep::forward>(block, tile.states[entering.side].values, tile.states[1].values,
+                                        job.segment, entering.item, job.fold, tile.prefix_totals);
+    scan_equal_segments<sweep::backward>(block, suffixes, suffixes, job.segment, 0, job.fold,
+                                         tile.suffix_totals);
+    block.sync();
+    for (int warp = 0; folds_gap && warp < B::warps; ++warp)
+      between.state = job.fold.combine(between.state, tile.gap_totals[warp]);
+    write_results(block, tile, entering, between, is_full);
   }
 
  private:
-  // Null rows, and those outside the column, become the identity. Returns whether there can be none.
+  // Of the first row that enters.
+  struct place {
+    int side, item;
+  };
+
   template <block B>
-  COLWARP_DEVICE bool load(B block, i64 first_row, shared<B>& tile) const {
-    const auto row_of = [&](int i) { return first_row + i + (i < B::tile / 2 ? 0 : job.gap); };
-    const auto for_mine = [&](auto use) {
-      COLWARP_UNROLL
-      for (int item = 0; item < B::items; ++item) use(item, block.thread() + item * B::threads);
-    };
-    uninitialized<T, B::items> values;
-    const bool is_inside = first_row >= 0 && first_row + job.gap + B::tile <= job.rows.size;
-    if (is_inside) {
-      for_mine([&](int item, int i) { values[item] = job.rows.template get<T>(row_of(i)); });
-    } else {
-      for_mine([&](int item, int i) {
-        values[item] = job.rows.template get<T>(clamp(row_of(i), i64{0}, job.rows.size - 1));
-      });
-    }
-    if (is_inside && !job.rows.validity.is_present()) {
-      for_mine([&](int item, int i) { tile.suffixes[i] = lift(job.fold, values[item], row_of(i)); });
-      return true;
-    }
-    tile.present.build(block, job.rows, row_of);
+  COLWARP_DEVICE void load_full(B block, i64 first_row, state* to) const {
+    const i64 mine = first_row + block.thread();
+    per_thread<B, T> values;
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) values[i] = job.rows.template get<T>(mine + i * B::threads);
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i)
+      to[striped_index(block, i)] = lift(job.fold, values[i], mine + i * B::threads);
+  }
+
+  // Null rows, and those outside the column, become the identity.
+  template <block B>
+  COLWARP_DEVICE void load(B block, i64 first_row, state* to, tile_validity<B::tile>& present) const {
+    const i64 nearest = clamp(first_row, i64{0}, job.rows.size - 1);
+    const auto shift = static_cast<int>(clamp<i64>(first_row - nearest, -B::tile, 0));
+    const auto last = static_cast<int>(min<i64>(job.rows.size - 1 - nearest, B::tile));
+    const T* near = job.rows.template data<T>() + nearest;
+    per_thread<B, T> values;
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) values[i] = near[clamp(striped_index(block, i) + shift, 0, last)];
+    present.build(block, job.rows, [&](int i) { return first_row + i; });
     block.sync();
-    tile.present.scan_counts(block);
-    for_mine([&](int item, int i) {
-      tile.suffixes[i] = tile.present[i] ? lift(job.fold, values[item], row_of(i)) : job.fold.identity();
-    });
-    return false;
+    present.scan_counts(block);
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) {
+      const int item = striped_index(block, i);
+      to[item] = present.is_set(block.thread(), i * B::threads) ? lift(job.fold, values[i], first_row + item)
+                                                                : job.fold.identity();
+    }
+  }
+
+  // Returns how many of the gap's rows lie inside the column, which has no nulls. Other blocks are about to
+  // load them too, so these loads must leave them in the cache.
+  template <block B>
+  COLWARP_DEVICE int fold_gap_by_warp(B block, i64 first_row, per_warp<B, state>& totals) const {
+    constexpr int batch = 6;
+    const i64 begin = clamp(first_row, i64{0}, job.rows.size);
+    const auto size = static_cast<int>(clamp(first_row + job.gap, begin, job.rows.size) - begin);
+    const T* gap = job.rows.template data<T>() + begin;
+    state total = job.fold.identity();
+    COLWARP_LOOP
+    for (int first = block.thread(); first < size; first += batch * B::threads) {
+      uninitialized<T, batch> values;
+      COLWARP_UNROLL
+      for (int i = 0; i < batch; ++i) values[i] = gap[min(first + i * B::threads, size - 1)];
+      COLWARP_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const int row = first + i * B::threads;
+        if (row < size) total = job.fold.combine(total, lift(job.fold, values[i], begin + row));
+      }
+    }
+    total = reduce_warp(block, total, job.fold);
+    if (block.lane() == 0) totals[block.warp()] = total;
+    return size;
+  }
+
+  template <block B>
+  COLWARP_DEVICE void write_results(B block, shared<B>& tile, place entering, const counted<state>& between,
+                                    bool is_full) const {
+    const i64 first_row = block.index() * job.block_rows;
+    const auto results = job.out.from(first_row);
+    const auto size = static_cast<int>(min<i64>(job.block_rows, job.rows.size - first_row));
+    const int thread = block.thread();
+    const state* suffixes = tile.states[0].values + thread;
+    const state* prefixes = tile.states[1].values + thread + entering.item;
+    u32 has_non_finite = 0;
+    const auto result_at = [&](int step, int count_in_tile) {
+      const state window = job.fold.combine(job.fold.combine(suffixes[step], between.state), prefixes[step]);
+      return job.out.finish_checked(block, first_row + thread + step, job.fold, window,
+                                    between.count + count_in_tile, has_non_finite);
+    };
+    if (is_full) {
+      COLWARP_UNROLL
+      for (int step = 0; step < B::tile; step += B::threads) {
+        if (step + thread >= size) continue;
+        (results.values + thread)[step] = result_at(step, job.segment);
+      }
+      job.out.ask_for_repair(block, has_non_finite);
+      if (results.validity != nullptr) set_first_bits(block, results.validity, size);
+      return;
+    }
+
+    const auto fewest = static_cast<int>(clamp<i64>(job.min_periods - between.count, 0, B::tile + 1));
+    const int at_first = tile.present[0].within(block, entering.item, job.segment);
+    const auto count_at = [&](int step) {
+      return at_first + tile.present[entering.side].before(block, thread + entering.item, step) -
+             tile.present[0].before(block, thread, step);
+    };
+    int least_count = fewest;
+    COLWARP_UNROLL
+    for (int step = 0; step < B::tile; step += B::threads) {
+      if (step + thread >= size) continue;
+      const int count = count_at(step);
+      least_count = min(least_count, count);
+      (results.values + thread)[step] = count >= fewest ? result_at(step, count) : result_of<A>{};
+    }
+    job.out.ask_for_repair(block, has_non_finite);
+    if (results.validity == nullptr) return;
+    if (!any_thread(block, least_count < fewest, tile.has_null))
+      return set_first_bits(block, results.validity, size);
+    const auto padded_size = static_cast<int>(round_up(size, 64));
+    COLWARP_LOOP
+    for (int step = 0; thread + step < padded_size; step += B::threads)
+      write_bit(block, results.validity, thread + step, size, count_at(step) >= fewest);
+  }
+
+  template <block B>
+  COLWARP_DEVICE static bool any_thread(B block, bool vote, per_warp<B, bool>& votes) {
+    const bool in_warp = block.ballot(vote) != 0;
+    if (block.lane() == 0) votes[block.warp()] = in_warp;
+    block.sync();
+    return block.ballot(block.lane() < B::warps && votes[block.lane()]) != 0;
   }
 };
 

@@ -110,7 +110,7 @@ TEST_P(LongWindows, AroundEachTile) {
   for (const auto& [type, aggregate, state_bytes] : one_for_each_tile) {
     const int64_t own_tile = rolling_tile(state_bytes);
     std::set<int64_t> lengths = around({256, own_tile / 2, own_tile, 5 * own_tile});
-    lengths.insert({250, 3 * own_tile + 700, 40 * own_tile + 5});
+    lengths.insert({250, own_tile / 3, 3 * own_tile + 700, 40 * own_tile + 5});
     for (const int64_t length : lengths) {
       const int64_t size = length + random.between(own_tile, 3 * own_tile);
       const nulls missing = random.pick({nulls::no_bitmap, nulls::sparse, nulls::runs});
@@ -123,6 +123,21 @@ TEST_P(LongWindows, AroundEachTile) {
                        slide(values, aggregate, length - following, following, frame.min_periods)))
           << name_of(aggregate) << " of " << values.type() << " with " << shown(frame);
     }
+  }
+}
+
+// Without nulls, each block folds the middle of its windows itself, up to three tiles in all.
+TEST_P(LongWindows, WithoutNullsUpToThreeTiles) {
+  for (const int64_t length :
+       {rolling_edge + 1, 2 * rolling_edge + 9, 3 * rolling_edge, 3 * rolling_edge + 1}) {
+    const column whole = make({type_id::int32, length + 2 * rolling_edge + 70, spread::any_bits});
+    const column values = column_of(type_id::float64, cells_of(whole));
+    const agg aggregate = random.pick({agg::sum, agg::max});
+    const int64_t following = random.between(0, length);
+    const window frame{length - following, following, random.between(1, length)};
+    ASSERT_TRUE(same(rolling(on, place(values), aggregate, frame),
+                     slide(values, aggregate, length - following, following, frame.min_periods)))
+        << name_of(aggregate) << " with " << shown(frame);
   }
 }
 
