@@ -23,6 +23,27 @@ struct distance_sums {
   COLWARP_DEVICE state combine(state a, state b) const { return {a.sum + b.sum, a.squares + b.squares}; }
 };
 
+// Finishes windows that all have `count` rows as short_window_variance does, to the bit, with one division
+// for them all. The product with the reciprocal is corrected by its exact remainder, which rounds as a
+// division would, since the divisor is a small integer.
+template <class U>
+struct full_window_variance : distance_sums {
+  static constexpr bool is_repaired = short_window_variance<U>::is_repaired;
+  double count, divisor, reciprocal;
+  bool is_root;
+
+  COLWARP_DEVICE full_window_variance(const short_window_variance<U>& fold, int rows)
+      : count(rows), divisor(count * (count - fold.ddof)), reciprocal(1 / divisor), is_root(fold.is_root) {}
+
+  COLWARP_DEVICE double finish(state all) const {
+    const double scaled = count * all.squares - all.sum * all.sum;
+    const double rough = scaled * reciprocal;
+    const double variance =
+        max(__builtin_fma(__builtin_fma(-rough, divisor, scaled), reciprocal, rough), 0.0);
+    return is_root ? __builtin_sqrt(variance) : variance;
+  }
+};
+
 // The job has no gap.
 template <class U>
 struct slide_variance {
@@ -77,6 +98,13 @@ struct slide_variance {
   COLWARP_DEVICE void take_distances(B block, const shared<B>& tile, item_range present, double* leaving,
                                      double* entering) const {
     const int first = block.thread() * B::items;
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) {
+      leaving[i] = job.fold.read(tile.values[first + i]);
+      entering[i] = job.fold.read(tile.values[first + i + job.segment]);
+    }
+    screen<B::items>(leaving);
+    screen<B::items>(entering);
     int last = first - static_cast<int>(static_cast<u32>(first) % static_cast<u32>(job.segment)) - 1;
     double pivot = 0;
     COLWARP_UNROLL
@@ -85,8 +113,8 @@ struct slide_variance {
         last += job.segment;
         pivot = job.fold.read(tile.values[present.nearest(last)]);
       }
-      leaving[i] = screened(tile.values[first + i]) - pivot;
-      entering[i] = screened(tile.values[first + i + job.segment]) - pivot;
+      leaving[i] -= pivot;
+      entering[i] -= pivot;
     }
     if (present.is_all) return;
     COLWARP_UNROLL
@@ -96,8 +124,24 @@ struct slide_variance {
     }
   }
 
-  // A value of extreme magnitude becomes NaN, for the repair.
-  COLWARP_DEVICE double screened(U bits) const { return job.fold.read(job.fold.passes(bits) ? bits : ~U{0}); }
+  // A value of extreme magnitude becomes NaN, for the repair. The test for that rare case compares floats, as
+  // their units are less busy here than those for integers.
+  template <int Items>
+  COLWARP_DEVICE void screen([[maybe_unused]] double* values) const {
+    if constexpr (is_repaired<short_window_variance<U>>) {
+      bool are_plain = true;
+      COLWARP_UNROLL
+      for (int i = 0; i < Items; ++i) {
+        const double magnitude = __builtin_fabs(values[i]);
+        are_plain &= magnitude < two_to(highest_plain_exponent);
+        are_plain &= magnitude >= two_to(lowest_plain_exponent) || magnitude == 0;
+      }
+      if (are_plain) return;
+      COLWARP_UNROLL
+      for (int i = 0; i < Items; ++i)
+        values[i] = nan_unless(job.fold.passes(bit_cast<U>(values[i])), values[i]);
+    }
+  }
 
   template <block B>
   COLWARP_DEVICE void sum_windows(B block, shared<B>& tile, const double* leaving,
@@ -136,10 +180,17 @@ struct slide_variance {
       return job.out.finish_checked(block, first_row + i, job.fold, window, count, has_non_finite);
     };
     if (present.is_all && job.segment >= job.min_periods) {
+      const full_window_variance<U> full(job.fold, job.segment);
       COLWARP_UNROLL
       for (int step = 0; step < B::tile; step += B::threads) {
         const int i = step + block.thread();
-        if (i < size) results.values[i] = result_of_window(i, job.segment);
+        if (i >= size) break;
+        // A host may lack a fused multiply-add.
+        (results.values + block.thread())[step] =
+            B::threads == 1
+                ? result_of_window(i, job.segment)
+                : job.out.finish_checked(block, first_row + i, full, {tile.totals[0][i], tile.totals[1][i]},
+                                         job.segment, has_non_finite);
       }
       if (results.validity != nullptr) set_first_bits(block, results.validity, size);
     } else {
