@@ -22,10 +22,32 @@ struct top_k_segments {
   COLWARP_DEVICE i64 length() const { return rows.size / count; }
 };
 
+// Passes every value whose key is at most `worst`, and few others, for half the work of finding its key.
+// Values of the other sign than the worst are all better or all worse, so all may be flipped as that one is.
+template <class Key>
+class key_screen {
+ public:
+  COLWARP_DEVICE key_screen(const sort_order<Key>& order, Key worst)
+      : magnitude_mask_(order.magnitude_mask),
+        most_magnitude_(order.sortable_key(order.quiet_nan) <= worst ? order.infinity : ~Key{0}),
+        // -0 has the key of 0, but may be flipped to the next.
+        worst_(magnitude_mask_ != 0 && worst == order.sortable_key(0) ? worst + 1 : worst),
+        flip_(order.value_of(worst_) ^ worst_) {}
+
+  COLWARP_DEVICE bool passes(Key bits) const {
+    return (bits ^ flip_) <= worst_ || (bits & magnitude_mask_) > most_magnitude_;
+  }
+
+ private:
+  Key magnitude_mask_, most_magnitude_;  // for NaN
+  Key worst_, flip_;
+};
+
 // Block i writes the best k rows of part i, in order. Each segment has `parts`, of at least k rows.
 template <class U>
 struct select_best_rows {
-  static constexpr launch_shape shape{.threads = 256, .items = 16, .min_resident = 4};
+  static constexpr launch_shape shape{
+      .threads = 256, .items = min<int>(128 / sizeof(U), 64), .min_resident = 4};
   static constexpr i64 longest_part = i64{1} << 30;
   using key_type = choose<sizeof(U) == 8, u64, u32>;
   using entry = tagged_key<key_type>;
@@ -55,6 +77,7 @@ struct select_best_rows {
  private:
   // A null has the first or the last key. This bit of the tag parts it from a value with the same.
   static constexpr u32 later_class = u32{1} << 31;
+  static constexpr int width = sizeof(bytes16) / sizeof(U);
   // Pieces are multiples of this, so that they stay aligned.
   static constexpr int piece_unit = 256;
   // A select that may keep a few rows too many ends some digits sooner, above all among ties.
@@ -92,13 +115,14 @@ struct select_best_rows {
     for (int tile = 0; tile != tiles; tile = next_tile(block, tile, tiles)) {
       int begin = tile * B::tile - skew;
       const int end = tile == tiles - 1 ? size : begin + B::tile;
-      for (bool must_fit = tile == 0; begin < end;) {
-        const int piece = must_fit ? (shortlist_capacity - held) / piece_unit * piece_unit : int{B::tile};
+      for (bool has_overflowed = false; begin < end;) {
+        const bool must_fit = has_overflowed || list.worst() <= bound;
+        const int piece = must_fit ? (shortlist_capacity - held) / piece_unit * piece_unit : end - begin;
         offer(block, list, rows, {max(begin, 0), min(begin + piece, end)}, bound);
         const int offered = list.synced_size(block);
         if (offered > shortlist_capacity) {
           list.truncate(block, held);
-          must_fit = true;
+          has_overflowed = true;
           continue;
         }
         begin += piece;
@@ -114,11 +138,16 @@ struct select_best_rows {
   template <block B>
   COLWARP_DEVICE void offer(B block, shared<B>& list, const column_view& rows, row_range range,
                             entry bound) const {
+    const u32 value_class = nulls_first ? later_class : 0;
+    if (!rows.validity.is_present() && address_of(rows.data<U>() + range.begin) % sizeof(bytes16) == 0) {
+      const int whole = static_cast<int>(range.size()) / width * width;
+      offer_vectors(block, list, rows.data<U>() + range.begin, whole,
+                    static_cast<u32>(range.begin) + value_class, bound);
+      range.begin += whole;
+      if (range.size() == 0) return;
+    }
     const column_view piece = rows.slice(range);
-    const u32 value_tag = static_cast<u32>(range.begin) + (nulls_first ? later_class : 0);
-    const bool is_aligned = address_of(piece.data<U>()) % sizeof(bytes16) == 0;
-    if (piece.size == B::tile && is_aligned && !piece.validity.is_present())
-      return offer_tile(block, list, piece.data<U>(), value_tag, bound);
+    const u32 value_tag = static_cast<u32>(range.begin) + value_class;
     for_each_valid<U>(block, piece, [&](U bits, i64 row) {
       const key_type key = order.sortable_key(bits);
       if (key > bound.key) return;
@@ -135,45 +164,37 @@ struct select_best_rows {
     }
   }
 
-  // The usual case, with one branch for each vector. It may let in rows that only tie with the bound's key.
+  // The usual case. A thread marks the rows of a few vectors that pass a screen, with no branch. It then
+  // reads those few again, so that a warp takes as many turns as its busiest lane has rows.
   template <block B>
-  COLWARP_DEVICE void offer_tile(B block, shared<B>& list, const U* values, u32 first_tag,
-                                 entry bound) const {
-    constexpr int width = sizeof(bytes16) / sizeof(U);
-    constexpr int depth = min(16 / width, 4);
+  COLWARP_DEVICE void offer_vectors(B block, shared<B>& list, const U* values, int size, u32 first_tag,
+                                    entry bound) const {
+    constexpr int depth = min(32 / width, 4);
     constexpr int step = B::threads * width;
-    static_assert(B::tile % (depth * step) == 0);
     const bool loses_ties = first_tag > bound.tag;
     if (loses_ties && bound.key == 0) return;
-    const key_type worst_key = loses_ties ? bound.key - 1 : bound.key;
+    const key_screen<key_type> screen(order, loses_ties ? bound.key - 1 : bound.key);
     COLWARP_LOOP
-    for (int first = block.thread() * width; first < B::tile; first += depth * step) {
-      bytes16 loaded[depth];
+    for (int first = block.thread() * width; first < size; first += depth * step) {
+      uninitialized<uninitialized<U, width>, depth> loaded;
       COLWARP_UNROLL
-      for (int v = 0; v < depth; ++v)
-        loaded[v] = block.load_once(reinterpret_cast<const bytes16*>(values + first + v * step));
+      for (int v = 0; v < depth; ++v) {
+        loaded[v] = bit_cast<uninitialized<U, width>>(
+            block.load_once(reinterpret_cast<const bytes16*>(values + min(first + v * step, size - width))));
+      }
+      u32 marks = 0;
       COLWARP_UNROLL
-      for (int v = 0; v < depth; ++v)
-        offer_vector(block, list, loaded[v], first_tag + first + v * step, worst_key);
-    }
-  }
-
-  template <block B>
-  COLWARP_DEVICE void offer_vector(B block, shared<B>& list, bytes16 vector, u32 first_tag,
-                                   key_type worst_key) const {
-    constexpr int width = sizeof(bytes16) / sizeof(U);
-    const auto values = bit_cast<uninitialized<U, width>>(vector);
-    key_type keys[width];
-    key_type best = ~key_type{0};
-    COLWARP_UNROLL
-    for (int i = 0; i < width; ++i) {
-      keys[i] = order.sortable_key(values[i]);
-      best = min(best, keys[i]);
-    }
-    if (best > worst_key) return;
-    COLWARP_UNROLL
-    for (int i = 0; i < width; ++i) {
-      if (keys[i] <= worst_key) list.append(block, {keys[i], first_tag + i});
+      for (int i = 0; i < depth * width; ++i) {
+        if (screen.passes(loaded[i / width][i % width])) marks |= u32{1} << i;
+      }
+      COLWARP_LOOP
+      for (; marks != 0; marks &= marks - 1) {
+        const u32 i = block.count_ones(~marks & (marks - 1));
+        const int row = first + static_cast<int>(i / width * step + i % width);
+        if (row >= size) break;
+        const entry found{order.sortable_key(values[row]), first_tag + row};
+        if (found <= bound) list.append(block, found);
+      }
     }
   }
 

@@ -102,11 +102,25 @@ TEST_P(TopK, StreamsWholeTilesOfEveryWidth) {
   }
 }
 
+// The bound comes to rest on each of these values, among others of both signs that share its key or lie
+// beside.
+TEST_P(TopK, ScreensRowsAtZerosInfinitiesAndNans) {
+  constexpr std::array<std::uint16_t, 12> bits = {0,      0x8000, 1,      0x8001, 0x3f80, 0xbf80,
+                                                  0x7f80, 0xff80, 0x7f81, 0xff81, 0x7fc0, 0xffff};
+  for (const std::uint16_t usual : bits) {
+    std::vector<std::uint16_t> values(is_slow() ? 2600 : 5000, usual);
+    for (std::size_t row = 2100; row < values.size(); row += values.size() / 70)
+      values[row] = random.pick(bits);
+    const column input({.type = type_id::bfloat16, .size = std::ssize(values), .values = values.data()});
+    for (const bool descending : {false, true}) expect_agreement(input, 90, {.descending = descending});
+  }
+}
+
 // Each tile in turn holds the one best row, so the order of tiles may skip none and repeat none.
 TEST_P(TopK, ReadsEveryTileOnce) {
   constexpr int tile = 4096;
   for (int tiles = 1; tiles <= (is_slow() ? 4 : 15); ++tiles) {
-    std::vector<std::int16_t> values(tiles * tile + 5);
+    std::vector<std::int64_t> values(tiles * tile + 5);
     std::vector<cell> expected;
     for (int i = 0; i < tiles; ++i) {
       values[i * tile + 77] = 1;
