@@ -92,12 +92,26 @@ struct sum_pieces_exactly {
     block.sync();
 
     double_pair_total held;
-    u32 count = 0;
-    for_each_valid<U>(block, mine.rows.slice(mine.range), [&](U bits, i64) {
-      ++count;
-      const double rest = held.add(read(bits));
-      if (rest != 0) total.add(block, rest);
-    });
+    u32 count = 0, spills = 0;
+    // The first tile shows whether the pairs help. Where magnitudes lie far apart, they only pass values on.
+    const i64 first_end = sizeof(U) == 8 ? min(mine.range.begin + B::tile, mine.range.end) : mine.range.end;
+    COLWARP_LOOP
+    for (row_range rows{mine.range.begin, first_end}; rows.size() > 0; rows = {rows.end, mine.range.end}) {
+      if (sizeof(U) == 8 && block.sum_lanes(spills) > block.sum_lanes(count) / 2) {
+        for_each_valid<U>(block, mine.rows.slice(rows), [&](U bits, i64) {
+          ++count;
+          total.add(block, read(bits));
+        });
+        break;
+      }
+      for_each_valid<U>(block, mine.rows.slice(rows), [&](U bits, i64) {
+        ++count;
+        const double rest = held.add(read(bits));
+        if (rest == 0) return;
+        ++spills;
+        total.add(block, rest);
+      });
+    }
     total.add(block, held.high);
     if (held.low != 0) total.add(block, held.low);
     total.add_to_counter(block, exact_total::count, count);

@@ -100,7 +100,7 @@ TEST_P(Reduce, ManyTilesForEachBlock) {
 
 TEST_P(Reduce, SumsOfWideExponentsAreExact) {
   for (const data_type& type : float_types()) {
-    for (const int64_t size : {2, 3, 100, 50'000})
+    for (const int64_t size : {2, 3, 100, 16'000, 50'000})
       ASSERT_TRUE(totals_agree(make({type, size, spread::wide}))) << type;
   }
 }
