@@ -11,7 +11,7 @@ if ! sanitizer=$(command -v "${COMPUTE_SANITIZER:-compute-sanitizer}"); then
   exit 1
 fi
 mkdir -p "$logs"
-export COLWARP_REQUIRE_BACKEND=cuda
+export COLWARP_REQUIRE_BACKEND=cuda COLWARP_NO_SPARE_BLOCKS=1
 
 # What each program runs. The typed API's own kernels are those for records, comparators and group buffers.
 declare -A filters=(

@@ -3,11 +3,13 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <cstdlib>
 #include <mutex>
 #include <thread>
 
+#include "backends/gpu/block_cache.hpp"
 #include "backends/gpu/runtime.hpp"
-#include "kernels/device/prelude.hpp"
+#include "backends/gpu/spare_blocks.hpp"
 
 namespace colwarp::detail {
 
@@ -28,35 +30,30 @@ class cuda_memory_pool {
 
   cuda_memory_pool(cudaStream_t stream, int device) : stream_(stream) {
     require_support(device);
-    cudaMemPoolProps properties = {};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location = {cudaMemLocationTypeDevice, device};
-    cudaMemPool_t pool = nullptr;
-    check_status<Runtime>(cudaMemPoolCreate(&pool, &properties), "create a memory pool");
-    pool_.reset(pool);
-    // By default a pool hands its memory back at every wait, and the next call pays to get it again.
-    std::uint64_t keep_all = UINT64_MAX;
-    check_status<Runtime>(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all),
-                          "create a memory pool");
+    pool_ = create_pool(device);
+    // The per-thread stream is another one in each thread, and compute-sanitizer must see every block's life.
+    if (stream != cudaStreamPerThread && std::getenv("COLWARP_NO_SPARE_BLOCKS") == nullptr)
+      small_pool_ = create_pool(device);
   }
+  cuda_memory_pool(const cuda_memory_pool&) = delete;
+  cuda_memory_pool& operator=(const cuda_memory_pool&) = delete;
+  ~cuda_memory_pool() { free_spares(); }
 
   void* allocate(i64 bytes) {
     ++allocations_;
-    void* memory = nullptr;
-    const cudaError_t status = cudaMallocFromPoolAsync(&memory, max<i64>(bytes, 1), pool_.get(), stream_);
-    if (status == cudaErrorMemoryAllocation) trim(0);
-    check_status<Runtime>(status, "allocate ", bytes, " bytes");
-    return memory;
+    if (!is_small(bytes)) return allocate_from(pool_.get(), max<i64>(bytes, 1));
+    void* spare = spares_.take(block_size_class(bytes));
+    return spare != nullptr ? spare : allocate_from(small_pool_.get(), block_size_class(bytes));
   }
 
   void deallocate(void* memory, i64 bytes) {
-    static_cast<void>(cudaFreeAsync(memory, stream_));
-    const std::lock_guard lock(mutex_);
-    // Small calls would feel an event at every free. The frees just after a large one get theirs, since they
-    // may share its pages.
-    if (bytes >= large_bytes) frees_to_mark_ = 16;
-    unmarked_bytes_ += bytes;
-    if (frees_to_mark_ > 0 || unmarked_bytes_ >= large_bytes) mark_frees();
+    if (!is_small(bytes)) return give_back(memory, bytes);
+    for (const auto& [size, block] : spares_.keep(memory, block_size_class(bytes))) give_back(block, size);
+  }
+
+  // The stream must not be in a capture.
+  void free_spares() {
+    for (const auto& [size, block] : spares_.take_all()) give_back(block, size);
   }
 
   // With 0 the caller has waited for the stream, if that is allowed.
@@ -65,7 +62,43 @@ class cuda_memory_pool {
   }
 
  private:
+  using pool_handle = runtime_handle<cudaMemPool_t, cudaMemPoolDestroy>;
+
   static constexpr i64 large_bytes = i64{64} << 20;
+
+  static pool_handle create_pool(int device) {
+    cudaMemPoolProps properties = {};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, device};
+    cudaMemPool_t created = nullptr;
+    check_status<Runtime>(cudaMemPoolCreate(&created, &properties), "create a memory pool");
+    pool_handle pool(created);
+    // By default a pool hands its memory back at every wait, and the next call pays to get it again.
+    std::uint64_t keep_all = UINT64_MAX;
+    check_status<Runtime>(cudaMemPoolSetAttribute(created, cudaMemPoolAttrReleaseThreshold, &keep_all),
+                          "create a memory pool");
+    return pool;
+  }
+
+  bool is_small(i64 bytes) const { return small_pool_ && bytes <= spare_blocks::largest; }
+
+  void* allocate_from(cudaMemPool_t pool, i64 bytes) {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool, stream_);
+    if (status == cudaErrorMemoryAllocation) trim(0);
+    check_status<Runtime>(status, "allocate ", bytes, " bytes");
+    return memory;
+  }
+
+  void give_back(void* memory, i64 bytes) {
+    static_cast<void>(cudaFreeAsync(memory, stream_));
+    const std::lock_guard lock(mutex_);
+    // Small calls would feel an event at every free. The frees just after a large one get theirs, since they
+    // may share its pages.
+    if (bytes >= large_bytes) frees_to_mark_ = 16;
+    unmarked_bytes_ += bytes;
+    if (frees_to_mark_ > 0 || unmarked_bytes_ >= large_bytes) mark_frees();
+  }
 
   void mark_frees() {
     frees_to_mark_ = max(frees_to_mark_ - 1, 0);
@@ -105,10 +138,13 @@ class cuda_memory_pool {
     if (keep_bytes > 0)
       static_cast<void>(cudaMemPoolGetAttribute(pool_.get(), cudaMemPoolAttrUsedMemCurrent, &used));
     static_cast<void>(cudaMemPoolTrimTo(pool_.get(), used + keep_bytes));
+    if (small_pool_) static_cast<void>(cudaMemPoolTrimTo(small_pool_.get(), 0));
   }
 
   cudaStream_t stream_;
-  runtime_handle<cudaMemPool_t, cudaMemPoolDestroy> pool_;
+  pool_handle pool_;
+  pool_handle small_pool_;  // apart, so that no spare block holds on to the pages of large ones
+  spare_blocks spares_;
   std::atomic<i64> allocations_ = 0;
 
   std::mutex mutex_;

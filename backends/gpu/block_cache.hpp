@@ -8,6 +8,12 @@
 
 namespace colwarp::detail {
 
+// Blocks of about one size stand in for each other, and waste at most a sixteenth.
+inline i64 block_size_class(i64 bytes) {
+  const auto step = static_cast<i64>(std::bit_floor(static_cast<u64>(bytes)) / 16);
+  return round_up(max<i64>(bytes, 1), max<i64>(step, 512));
+}
+
 // A caching allocator for one stream. A freed block may serve the next allocation at once, since the stream
 // runs its new user after its old one. Heap is the runtime's plain allocator:
 //
@@ -24,7 +30,7 @@ class block_cache {
   // Null if there is no room even with the cache emptied.
   void* allocate(i64 bytes) {
     if (bytes > largest_block) return nullptr;
-    const i64 size = size_class(bytes);
+    const i64 size = block_size_class(bytes);
     std::unique_lock lock(mutex_);
     if (const auto found = cached_.find(size); found != cached_.end()) {
       cached_bytes_ -= size;
@@ -47,7 +53,7 @@ class block_cache {
   }
 
   void deallocate(void* memory, i64 bytes) {
-    const i64 size = size_class(bytes);
+    const i64 size = block_size_class(bytes);
     const std::lock_guard lock(mutex_);
     cached_.emplace(size, memory);
     cached_bytes_ += size;
@@ -72,12 +78,6 @@ class block_cache {
   using blocks = std::multimap<i64, void*>;  // by size
 
   static constexpr i64 largest_block = i64{1} << 56;  // so that rounding cannot overflow
-
-  // Blocks of about one size stand in for each other, and waste at most a sixteenth.
-  static i64 size_class(i64 bytes) {
-    const auto step = static_cast<i64>(std::bit_floor(static_cast<u64>(bytes)) / 16);
-    return round_up(max<i64>(bytes, 1), max<i64>(step, 512));
-  }
 
   void count_in_use(i64 size) {
     used_bytes_ += size;

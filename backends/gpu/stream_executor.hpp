@@ -149,7 +149,7 @@ class stream_executor {
     const relaxed_capture_scope<Runtime> relaxed;
     if (keep_bytes == 0 && is_outside_captures<Runtime>(stream_)) {
       const auto pinned = ring_.take_memory();
-      memory_->collect_from_graphs();
+      memory_->free_unused();
       check(COLWARP_GPU(StreamSynchronize)(stream_), "wait for the device");
     }
     memory_->release(keep_bytes);

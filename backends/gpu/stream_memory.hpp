@@ -48,8 +48,11 @@ class stream_memory {
     if (has_run_out_.exchange(false)) release(0);
   }
 
-  // The stream must not be in a capture.
-  void collect_from_graphs() { free_each(graphs_.take_unused()); }
+  // Queues the frees that have been put off. The stream must not be in a capture.
+  void free_unused() {
+    collect_from_graphs();
+    if (pool_) pool_->free_spares();
+  }
 
   void release(i64 keep_bytes) {
     if (pool_) pool_->release(keep_bytes);
@@ -58,6 +61,8 @@ class stream_memory {
   memory_meter& usage() { return usage_; }
 
  private:
+  void collect_from_graphs() { free_each(graphs_.take_unused()); }
+
   void* allocate_from_caller(i64 bytes) {
     void* memory = callers_.allocate(bytes, stream_);
     if constexpr (requires { Runtime::refuses_memory(memory); }) {

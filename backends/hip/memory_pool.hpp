@@ -20,6 +20,7 @@ class hip_memory_pool {
     return memory;
   }
   void deallocate(void* memory, i64 bytes) { cache_.deallocate(memory, bytes); }
+  void free_spares() {}  // release() frees all
   void release(i64 keep_bytes) { cache_.release(keep_bytes); }
 
  private:

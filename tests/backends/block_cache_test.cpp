@@ -1,4 +1,4 @@
-// The caching allocator of HIP, over a heap that only keeps accounts.
+// The caching allocator of HIP, over a heap that only keeps accounts, and the spare blocks of CUDA.
 #include "backends/gpu/block_cache.hpp"
 
 #include <gtest/gtest.h>
@@ -8,6 +8,8 @@
 #include <memory>
 #include <utility>
 #include <vector>
+
+#include "backends/gpu/spare_blocks.hpp"
 
 namespace colwarp::test {
 namespace {
@@ -102,6 +104,24 @@ TEST_F(BlockCache, CallsGoOnWhileAReleaseWaitsForTheDevice) {
   cache->release(0);
   call.get();
   EXPECT_EQ(fake_heap::taken, mib);
+}
+
+TEST(SpareBlocks, ServeOnlyTheirOwnSizeAndOnlyOnce) {
+  detail::spare_blocks spares;
+  int block = 0;
+  EXPECT_TRUE(spares.keep(&block, 1024).empty());
+  EXPECT_EQ(spares.take(512), nullptr);
+  EXPECT_EQ(spares.take(1024), &block);
+  EXPECT_EQ(spares.take(1024), nullptr);
+}
+
+TEST(SpareBlocks, AllGoOnceTheyAreTooMany) {
+  detail::spare_blocks spares;
+  std::vector<int> blocks(detail::spare_blocks::most_bytes / mib + 1);
+  for (std::size_t i = 1; i < blocks.size(); ++i) EXPECT_TRUE(spares.keep(&blocks[i], mib).empty());
+  EXPECT_EQ(spares.keep(blocks.data(), mib).size(), blocks.size());
+  EXPECT_TRUE(spares.keep(blocks.data(), mib).empty());
+  EXPECT_EQ(spares.take_all().size(), 1U);
 }
 
 }  // namespace
