@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "core/housekeeper.hpp"
+#include "core/shared_gather.hpp"
 
 namespace colwarp::detail {
 namespace {
@@ -277,8 +278,14 @@ column call::reorder(const column& source, const column& numbers, const output& 
   return take_rows(source, {integers(numbers)}, numbers.parts().validity != nullptr, out);
 }
 
-table call::reorder(const table& source, const column& numbers) {
-  return map_columns(source, [&](const column& each) { return reorder(each, numbers); });
+table call::reorder(const table& source, const column& numbers, spread order) {
+  shared_gather together(device(), integers(numbers), order == spread::ascending);
+  const table result = map_columns(source, [&](const column& each) {
+    // Each column's upload is freed before the next.
+    return together.takes(each) ? finish(together.add(on_device(each))) : part().reorder(each, numbers);
+  });
+  together.flush();
+  return result;
 }
 
 column call::finish(column result, const output& out, i64 first_row) {

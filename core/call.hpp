@@ -108,7 +108,9 @@ class call {
   column take_rows(const column& source, const row_choice& choice, bool adds_nulls, const output& out = {});
   // The same for row numbers that are in range or null.
   column reorder(const column& source, const column& numbers, const output& out = {});
-  table reorder(const table& source, const column& numbers);
+  // Numbers that ascend let more columns share a launch.
+  enum class spread { any, ascending };
+  table reorder(const table& source, const column& numbers, spread order = spread::any);
 
  private:
   call(context_state& state, std::string_view operation, data_checks checks)

@@ -147,12 +147,6 @@ column with_types_of_children(const column& whole) {
                        {whole.children().begin(), whole.children().end()});
 }
 
-// A few views would keep all of the source's buffers alive.
-bool copies_text(const column& source, const row_choice& choice) {
-  return may_copy_text(source) &&
-         (layout_of(source.type()) == layout_kind::offsets || choice.size() < source.size() / 4);
-}
-
 column copy_chosen_text(const std::shared_ptr<backend>& device, const column& source,
                         const row_choice& choice, bool adds_nulls, const data_type& type,
                         std::optional<i64> known_bytes) {
@@ -180,6 +174,12 @@ bool may_copy_text(const column& source) {
   return bytes > most_bytes_kept_alive;
 }
 
+// A few views would keep all of the source's buffers alive.
+bool copies_text(const column& source, i64 chosen_rows) {
+  return may_copy_text(source) &&
+         (layout_of(source.type()) == layout_kind::offsets || chosen_rows < source.size() / 4);
+}
+
 column gather_text_as(const std::shared_ptr<backend>& device, const column& source, const row_choice& choice,
                       bool adds_nulls, const data_type& type) {
   return copy_chosen_text(device, source, choice, adds_nulls, type, {});
@@ -187,14 +187,15 @@ column gather_text_as(const std::shared_ptr<backend>& device, const column& sour
 
 column gather_measured_text(const std::shared_ptr<backend>& device, const column& source,
                             const row_choice& choice, i64 bytes) {
-  return copies_text(source, choice) ? copy_chosen_text(device, source, choice, false, source.type(), bytes)
-                                     : gather_column(device, source, choice, false);
+  return copies_text(source, choice.size())
+             ? copy_chosen_text(device, source, choice, false, source.type(), bytes)
+             : gather_column(device, source, choice, false);
 }
 
 column gather_column(const std::shared_ptr<backend>& device, const column& source, const row_choice& choice,
                      bool adds_nulls) {
   const data_type& type = source.type();
-  if (copies_text(source, choice)) return gather_text_as(device, source, choice, adds_nulls, type);
+  if (copies_text(source, choice.size())) return gather_text_as(device, source, choice, adds_nulls, type);
   if (layout_of(type) == layout_kind::offsets)
     return with_types_of_children(gather_list(device, source, choice, adds_nulls));
   const column own = gather_own_rows(device, source, choice, adds_nulls);

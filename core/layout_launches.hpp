@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/bitmap/kernels.hpp"
+#include "kernels/rows/columns.hpp"
 #include "kernels/rows/kernels.hpp"
 
 namespace colwarp::detail {

@@ -5,6 +5,7 @@
 #include "kernels/bitmap/byte_flags.hpp"
 #include "kernels/collective/column_view.hpp"
 #include "kernels/collective/fault.hpp"
+#include "kernels/collective/row_numbers.hpp"
 #include "kernels/collective/scan.hpp"
 #include "kernels/keys/sortable_key.hpp"
 
@@ -88,6 +89,23 @@ struct pack_word {
   template <block B>
   COLWARP_DEVICE void operator()(B, i64 index) const {
     words[index] = flags.word(index);
+  }
+};
+
+// Step i lists the rows that are set in word i. With few of them, that is faster than a thread for each row.
+struct list_set_bits {
+  static constexpr i64 least_rows_per_bit = 12;
+
+  bit_counts counts;
+  row_numbers out;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 index) const {
+    const counted_word word = counts.words[index];
+    i64 place = word.ones_before;
+    COLWARP_LOOP
+    for (u64 rest = word.bits; rest != 0; rest &= rest - 1)
+      out.set(place++, 64 * index + block.count_ones(~rest & (rest - 1)));
   }
 };
 

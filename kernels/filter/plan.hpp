@@ -16,6 +16,8 @@ namespace colwarp::detail {
 struct kept_rows {
   bit_counts marks;
   i64 count = 0;
+
+  bool are_few_of(i64 size) const { return count <= size / list_set_bits::least_rows_per_bit; }
 };
 
 // `words` has room for bit_count_words(mask.size).

@@ -1,6 +1,7 @@
 // A row's keys as two words, neither of them 0, which a hash table can hold.
 //
-// A lone string of up to 15 bytes is packed into them, and they are then exact. Any other row is hashed.
+// A lone string of up to 15 bytes is packed into them, and so are several keys that all fit. They are then
+// exact. Any other row is hashed.
 #pragma once
 
 #include "kernels/collective/int128.hpp"
@@ -22,6 +23,37 @@ COLWARP_DEVICE bytes16 packed_fingerprint(const nullable_text& key) {
   return {words.low | 1, words.high | static_cast<u64>(key.string.size) << 56 |
                              (words.low & 1) * fingerprint_flag::first_bit | fingerprint_flag::packed};
 }
+
+// Keys side by side, each in a fixed number of bits.
+class packed_fields {
+ public:
+  static constexpr int most_bits = 126;
+  static constexpr int length_bits = 4;
+  static constexpr int longest_text = 14;  // the length after it stands for null
+
+  COLWARP_DEVICE static int bits_for(const key_view& key) { return max(8 * key.stored.bytes, 1) + 1; }
+
+  // The string has at most `width` bytes.
+  COLWARP_DEVICE void add(const nullable_text& key, int width) {
+    const u64 high = width > 8 ? key.string.word(1) : 0;
+    append(u128{high} << 64 | key.string.word(0), 8 * width);
+    append(key.is_valid ? key.string.size : longest_text + 1, length_bits);
+  }
+  COLWARP_DEVICE void add(const key_view& keys, i64 row) {
+    const nullable_key key = keys[row];
+    const int bits = bits_for(keys);
+    append(u128{key.sortable & ~u64{0} >> (65 - bits)} << 1 | (key.side == 0 ? 1 : 0), bits);
+  }
+
+  COLWARP_DEVICE bytes16 fingerprint() const {
+    return {static_cast<u64>(fields_) << 1 | 1, static_cast<u64>(fields_ >> 63) | u64{1} << 63};
+  }
+
+ private:
+  COLWARP_DEVICE void append(u128 field, int bits) { fields_ = fields_ << bits | field; }
+
+  u128 fields_ = 0;
+};
 
 // A sum with a term for each word and its place, so that many threads can share a string. Words that collide
 // under one seed do not under the next.

@@ -27,8 +27,8 @@ struct fingerprint_table {
 
   // A table with a flaw gets no use, so any slot does then.
   template <block B>
-  COLWARP_DEVICE i64 insert_packed(B block, const nullable_text& key, i64 row) const {
-    const insertion found = hashed.insert(block, packed_fingerprint(key));
+  COLWARP_DEVICE i64 insert_packed(B block, bytes16 exact, i64 row) const {
+    const insertion found = hashed.insert(block, exact);
     if (found.is_new) rows[found.slot] = row + 1;
     return max(found.slot, i64{0});
   }
@@ -48,7 +48,37 @@ struct insert_short_text {
     const nullable_text key = nullable_row(part.rows, first + index);
     const bool is_short = key.string.size <= most_packed_bytes;
     if (!is_short) table.report(block, key.string.size > head_bytes ? table.needs_tails : table.needs_heads);
-    slots.set(index, is_short ? table.insert_packed(block, key, part.first_row + first + index) : 0);
+    slots.set(index, is_short
+                         ? table.insert_packed(block, packed_fingerprint(key), part.first_row + first + index)
+                         : 0);
+  }
+};
+
+// The same for row `first + i` of several keys, whose texts have one part and up to `width` bytes each.
+struct insert_short_keys {
+  static constexpr int min_resident = 6;
+
+  fingerprint_table table;
+  mixed_keys keys;
+  int width;
+  i64 first;
+  row_numbers slots;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 index) const {
+    const i64 row = first + index;
+    packed_fields fields;
+    bool fits = true;
+    COLWARP_LOOP
+    for (int key = 0; key < keys.texts.count; ++key) {
+      const nullable_text each = nullable_row(keys.texts.parts[key].rows, row);
+      fits = fits && each.string.size <= width;
+      fields.add(each, width);
+    }
+    COLWARP_LOOP
+    for (int key = 0; key < keys.others.size; ++key) fields.add(keys.others[key], row);
+    if (!fits) table.report(block, table.needs_heads);
+    slots.set(index, fits ? table.insert_packed(block, fields.fingerprint(), row) : 0);
   }
 };
 
@@ -78,7 +108,8 @@ struct insert_mixed_row {
     const i64 row = batch.first_row + item;
     if (batch.keys.is_lone_text()) {
       const nullable_text key = batch.keys.texts[0][row];
-      if (key.string.size <= most_packed_bytes) return table.insert_packed(block, key, row);
+      if (key.string.size <= most_packed_bytes)
+        return table.insert_packed(block, packed_fingerprint(key), row);
     }
 
     auto [sum, longest] = batch.keys.hash_heads(row);

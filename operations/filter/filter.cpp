@@ -1,6 +1,5 @@
 #include "colwarp/filter.hpp"
 
-#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -9,7 +8,7 @@
 #include "core/invoke.hpp"
 #include "host_reference/filter.hpp"
 #include "operations/filter/keep_rows.hpp"
-#include "operations/filter/launches.hpp"
+#include "operations/filter/set_bits.hpp"
 
 namespace colwarp {
 
@@ -25,14 +24,6 @@ void check_mask(const column& mask, i64 rows) {
   require_rows("filter", "mask", mask.size(), rows);
 }
 
-kept_rows read_mask(call& work, const column& mask) {
-  kept_rows kept;
-  const column words = work.temporary(data_type::opaque(sizeof(counted_word)), bit_count_words(mask.size()));
-  work.device()->run(
-      count_kept_request{work.plain(mask), !is_boolean(mask.type()), data_of<counted_word>(words), &kept});
-  return kept;
-}
-
 output start_of(const output& out, i64 rows) {
   if (!out) return {};
   require_room_for_kept(out->size(), rows);
@@ -45,7 +36,7 @@ struct kept_rows_and_text {
 };
 
 // The totals lie right after the mask's words, so that one download brings them and the count.
-kept_rows_and_text read_mask_over(call& work, const column& mask, const std::vector<column>& texts) {
+kept_rows_and_text read_mask(call& work, const column& mask, const std::vector<column>& texts = {}) {
   constexpr i64 word_size = sizeof(counted_word) / sizeof(i64);
   const i64 words = bit_count_words(mask.size());
   const column memory = work.temporary(type_id::int64, words * word_size + std::ssize(texts));
@@ -59,15 +50,6 @@ kept_rows_and_text read_mask_over(call& work, const column& mask, const std::vec
   work.device()->download(read.data(), marks + words - 1, std::ssize(read) * i64{sizeof(i64)});
   const counted_word last{.bits = static_cast<u64>(read[0]), .ones_before = read[1]};
   return {kept_rows_of(marks, last), {read.begin() + word_size, read.end()}};
-}
-
-column kept_row_numbers(call& work, const kept_rows& kept, i64 size) {
-  column numbers = work.temporary(type_id::int64, kept.count);
-  work.device()->run(filter_request{.kept = kept,
-                                    .source = {.stride = sizeof(i64), .size = size},
-                                    .row_bytes = sizeof(i64),
-                                    .out = first_row(numbers)});
-  return numbers;
 }
 
 // Rows that have children follow their numbers.
@@ -89,6 +71,12 @@ column keep(call& work, const column& values, const kept_rows& kept, const outpu
   return work.finish(result, out);
 }
 
+// One launch then moves them all, and it reads no more of the mask.
+bool moves_all_by_number(const table& rows, const kept_rows& kept) {
+  constexpr i64 most_rows_in_a_launch_time = 1 << 18;
+  return rows.rows() <= most_rows_in_a_launch_time ? rows.size() > 2 : kept.are_few_of(rows.rows());
+}
+
 struct filter_operation {
   static constexpr std::string_view name = "filter";
   column values, mask;
@@ -107,7 +95,7 @@ struct filter_operation {
   }
 
   column run(call& work) const {
-    const kept_rows kept = read_mask(work, mask);
+    const kept_rows kept = read_mask(work, mask).rows;
     return keep(work, values, kept, start_of(out, kept.count));
   }
 };
@@ -137,15 +125,25 @@ table detail::keep_rows(call& work, const table& rows, const column& mask) {
   for (const column& each : rows) {
     if (may_copy_text(each)) texts.push_back(work.on_device(each));
   }
-  const kept_rows_and_text kept = read_mask_over(work, mask, texts);
+  const kept_rows_and_text kept = read_mask(work, mask, texts);
+  const auto goes_by_number = [&, all = moves_all_by_number(rows, kept.rows)](const column& each) {
+    return !may_copy_text(each) && (all || each.type().has_children());
+  };
+  table numbered;
+  for (const column& each : rows) {
+    if (goes_by_number(each)) numbered.push_back(each);
+  }
   std::optional<column> numbers;
-  if (std::ranges::any_of(rows, [](const column& each) { return each.type().is_text(); }))
+  if (!numbered.empty() || !texts.empty()) {
     numbers = kept_row_numbers(work, kept.rows, mask.size());
-  std::size_t next = 0;
+    numbered = work.reorder(numbered, *numbers, call::spread::ascending);
+  }
+  std::size_t next_numbered = 0;
+  std::size_t next_text = 0;
   return map_columns(rows, [&](const column& each) {
-    if (!each.type().is_text()) return keep(work, each, kept.rows, {});
-    if (!may_copy_text(each)) return work.part().reorder(each, *numbers);
-    const std::size_t place = next++;
+    if (goes_by_number(each)) return numbered[next_numbered++];
+    if (!may_copy_text(each)) return keep(work, each, kept.rows, {});
+    const std::size_t place = next_text++;
     return work.finish(
         gather_measured_text(work.device(), texts[place], {{view_of(*numbers)}}, kept.text_bytes[place]));
   });

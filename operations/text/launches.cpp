@@ -28,8 +28,8 @@ void launch(launcher& device, const pivot_tails_request& work) {
 }
 
 const launches<text_sample_request, insert_mixed_request, pivot_tails_request, each<insert_short_text>,
-               each<label_row>, each<compare_with_pivot>, each<make_rank_key>, each<split_runs>,
-               each_bit<mark_ties>, each_bit<mark_filled_slot>>
+               each<insert_short_keys>, each<label_row>, each<compare_with_pivot>, each<make_rank_key>,
+               each<split_runs>, each_bit<mark_ties>, each_bit<mark_filled_slot>>
     entered;
 
 }  // namespace colwarp::detail

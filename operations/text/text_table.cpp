@@ -12,7 +12,8 @@ row_numbers numbers_from(row_numbers numbers, i64 first) {
 
 }  // namespace
 
-text_table::text_table(call& work, const std::vector<std::vector<column>>& texts, row_keys others)
+text_table::text_table(call& work, const std::vector<std::vector<column>>& texts, row_keys others,
+                       int other_bits)
     : device_(work.device()) {
   for (const std::vector<column>& key : texts) {
     rows_ = 0;
@@ -28,6 +29,10 @@ text_table::text_table(call& work, const std::vector<std::vector<column>>& texts
                      .count = static_cast<int>(texts.size()),
                      .parts_of_each = static_cast<int>(texts[0].size())},
            .others = others};
+  if (keys_.is_lone_text()) return;
+  const int bits = (packed_fields::most_bits - other_bits) / keys_.texts.count - packed_fields::length_bits;
+  longest_packed_ =
+      bits < 0 || keys_.texts.parts_of_each != 1 ? -1 : min(bits / 8, int{packed_fields::longest_text});
 }
 
 void text_table::sample(key_sample* on_device) const {
@@ -36,9 +41,7 @@ void text_table::sample(key_sample* on_device) const {
 
 void text_table::expect(const key_sample& sample) {
   const auto longest = static_cast<i64>(sample.highest_word);
-  reach_ = longest > head_bytes                                   ? reach::tails
-           : longest > most_packed_bytes || !keys_.is_lone_text() ? reach::heads
-                                                                  : reach::packed;
+  reach_ = longest > head_bytes ? reach::tails : longest > longest_packed_ ? reach::heads : reach::packed;
 }
 
 bool text_table::adapt(u32 flaw) {
@@ -62,6 +65,10 @@ void text_table::start(const hash_table_ref<>& rows) {
 }
 
 void text_table::insert(row_range rows, row_numbers slots) const {
+  if (reach_ == reach::packed && !keys_.is_lone_text()) {
+    return device_->run(each<insert_short_keys>{
+        rows.size(), {table_, keys_, static_cast<int>(longest_packed_), rows.begin, slots}});
+  }
   if (reach_ == reach::packed) {
     for (const text_part& part : parts_) {
       const row_range own{max(rows.begin, part.first_row), min(rows.end, part.first_row + part.rows.size)};
@@ -88,29 +95,12 @@ void text_table::insert(row_range rows, row_numbers slots) const {
   }
 }
 
-kept_rows count_set_bits(call& work, bitmap bits, i64 size) {
-  kept_rows kept;
-  const column counts = work.temporary(data_type::opaque(sizeof(counted_word)), bit_count_words(size));
-  work.device()->run(
-      count_kept_request{{bits.bytes, bits.offset, {}, size}, false, data_of<counted_word>(counts), &kept});
-  return kept;
-}
-
 column filled_slots(call& work, const hash_table_ref<>& table) {
   call step = work.part();
   const i64 size = table.slots();
   const column filled = step.temporary(type_id::boolean, size);
   step.device()->run(each_bit<mark_filled_slot>{size, {table, data_of<u32>(filled)}});
   return set_bit_numbers(step, {first_row(filled)}, size);
-}
-
-column set_bit_numbers(call& work, bitmap bits, i64 size) {
-  call step = work.part();
-  const kept_rows kept = count_set_bits(step, bits, size);
-  column numbers = allocate_column(step.device(), type_id::int64, kept.count, false);
-  step.device()->run(filter_request{
-      kept, {.stride = sizeof(i64), .size = size}, sizeof(i64), {}, first_row(numbers), nullptr});
-  return numbers;
 }
 
 }  // namespace colwarp::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/call.hpp"
-#include "operations/filter/launches.hpp"
+#include "operations/filter/set_bits.hpp"
 #include "operations/text/launches.hpp"
 
 namespace colwarp::detail {
@@ -10,8 +10,10 @@ namespace colwarp::detail {
 // and then starts a table and inserts the rows until a try leaves the table's `is_full` at 0.
 class text_table {
  public:
-  // Each text key comes in the same number of parts. It reads them for as long as `work` lasts.
-  text_table(call& work, const std::vector<std::vector<column>>& texts, row_keys others = {});
+  // Each text key comes in the same number of parts. It reads them for as long as `work` lasts. The other
+  // keys take `other_bits` as packed_fields.
+  text_table(call& work, const std::vector<std::vector<column>>& texts, row_keys others = {},
+             int other_bits = 0);
 
   text_key key(int place) const { return keys_.texts[place]; }
 
@@ -33,6 +35,7 @@ class text_table {
   std::vector<text_part> parts_;
   i64 rows_ = 0;
   mixed_keys keys_;
+  i64 longest_packed_ = most_packed_bytes;  // of a string; below 0 if the keys never pack
   reach reach_ = reach::packed;
   std::optional<column> fingerprints_;
   fingerprint_table table_{};
@@ -40,9 +43,5 @@ class text_table {
 
 // The numbers of a table's filled slots, in order, as int64. It waits.
 column filled_slots(call& work, const hash_table_ref<>& table);
-// The same for the bits that are set.
-column set_bit_numbers(call& work, bitmap bits, i64 size);
-// The counts last as long as the call. It waits.
-kept_rows count_set_bits(call& work, bitmap bits, i64 size);
 
 }  // namespace colwarp::detail

@@ -103,6 +103,21 @@ TEST_P(Filter, Tables) {
   }
 }
 
+// These move in one launch, or in several once they are too many for it.
+TEST_P(Filter, ManyColumnsWithoutNulls) {
+  for (const int64_t size : {1025, is_slow() ? 3000 : 300'001}) {
+    table rows{random_text(random, type_id::string_view, size, words::few)};
+    for (const int bytes : {1, 2, 3, 4, 8, 16}) {
+      for (int copy = 0; copy < (size == 1025 ? 4 : 1); ++copy)
+        rows.push_back(make({bytes_type(bytes), size}));
+    }
+    for (const double kept : {0.02, 0.9}) {
+      const column mask = mask_of(type_id::boolean, size, kept);
+      EXPECT_TRUE(same(filter(on, place(rows), place(mask)), filter(oracle, rows, mask))) << size;
+    }
+  }
+}
+
 TEST_P(Filter, TablesWithTextInEveryLayout) {
   for (const int64_t size : {0, 4100}) {
     table rows{make({.type = type_id::int16, .size = size})};

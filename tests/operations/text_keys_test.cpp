@@ -26,9 +26,15 @@ class TextKeys : public group_test {
     return same(group_ids(on, keys, fixed).ids, group_ids(oracle, host_keys, fixed).ids) << " in the ids";
   }
 
+  // Without room, even few rows are ranked.
   AssertionResult sorts_right(const column& keys) {
-    return same(argsort(on, keys), argsort(oracle, keys.to_host()));
+    const column expected = argsort(oracle, keys.to_host());
+    if (auto check = same(argsort(on, keys), expected); !check || keys.size() > most_counted_rows())
+      return check;
+    return same(argsort(open_context(GetParam(), {.piece_bytes = 1}), keys.to_host()), expected)
+           << " when ranked";
   }
+  int64_t most_counted_rows() const { return is_slow() ? 192 : 1 << 15; }
 
   // Once each, so that all rows are sorted, and then repeated, so that a table finds the distinct ones.
   void expect_right(const strings& distinct_ones) {
@@ -107,6 +113,29 @@ TEST_P(TextKeys, HashesThatCollide) {
     EXPECT_TRUE(groups_right({keys}, group_order::first));
     EXPECT_TRUE(sorts_right(keys));
   }
+}
+
+// Two texts beside an int8 have room for six bytes each, and one beside an int64 for seven.
+TEST_P(TextKeys, SeveralThatFitInAFingerprint) {
+  const auto words_up_to = [&](std::size_t longest) {
+    std::vector<std::optional<std::string>> all{std::nullopt};
+    for (std::size_t size = 0; size <= longest; ++size) {
+      all.emplace_back(std::in_place, size, '\0');
+      all.emplace_back(std::in_place, size, '\xff');
+    }
+    return keys_from(column::of_text(all, random.pick({type_id::binary, type_id::binary_view})), 400);
+  };
+  const auto numbers = [&](const data_type& type) {
+    return keys_from(make({type, 5, spread::special, nulls::half}), 400);
+  };
+  for (const std::size_t longest : {6, 7})
+    EXPECT_TRUE(
+        groups_right({words_up_to(longest), numbers(type_id::int8), words_up_to(1)}, group_order::first));
+  for (const std::size_t longest : {7, 8})
+    EXPECT_TRUE(groups_right({numbers(type_id::float64), words_up_to(longest)}, group_order::any));
+  EXPECT_TRUE(groups_right({words_up_to(14), numbers(type_id::boolean)}, group_order::sorted));
+  EXPECT_TRUE(
+      groups_right({words_up_to(3), numbers(type_id::float32), numbers(type_id::float16)}, group_order::any));
 }
 
 TEST_P(TextKeys, BesideKeysOfEveryType) {

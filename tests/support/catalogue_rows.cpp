@@ -33,6 +33,11 @@ struct row_lister : lister {
     add(
         "gather and filter a table", {values(type_id::int16), mask, labels(2 * few_rows)},
         [](args a) { return filter(a.on, gather(a.on, a.in, a[2], out_of_range::null), a[1]); }, waits);
+    add(
+        "filter few rows of a table",
+        {dense(type_id::int16), dense(type_id::int64),
+         tabulated(type_id::boolean, few_rows, [row = 0]() mutable { return row++ % 20 == 0; })},
+        [](args a) { return filter(a.on, a.in, a[2]); }, waits);
     add("copy of many rows", {dense(type_id::int64, 8200)}, [](args a) { return copy(a.on, a[0], a.out()); });
     const column without_nulls = values(type_id::int8, few_rows, nulls::none);
     add("copy without the bitmap", {without_nulls},
