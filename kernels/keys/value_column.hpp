@@ -60,4 +60,19 @@ struct value_column {
   }
 };
 
+struct directed_key {
+  value_column values;  // which ascend
+  bool descending;
+  bool nulls_first;
+
+  // Below, at or above zero.
+  COLWARP_DEVICE int compare(i64 row, i64 other) const {
+    const bool is_null = !values.is_valid(row);
+    if (is_null == values.is_valid(other)) return is_null == nulls_first ? -1 : 1;
+    if (is_null) return 0;
+    const int side = values.compare(row, values, other);
+    return descending ? -side : side;
+  }
+};
+
 }  // namespace colwarp::detail

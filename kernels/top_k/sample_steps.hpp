@@ -63,21 +63,6 @@ struct note_group_bound {
   }
 };
 
-struct directed_key {
-  value_column values;  // which ascend
-  bool descending;
-  bool nulls_first;
-
-  // Below, at or above zero.
-  COLWARP_DEVICE int compare(i64 row, i64 other) const {
-    const bool is_null = !values.is_valid(row);
-    if (is_null == values.is_valid(other)) return is_null == nulls_first ? -1 : 1;
-    if (is_null) return 0;
-    const int side = values.compare(row, values, other);
-    return descending ? -side : side;
-  }
-};
-
 // Marks the rows that a stable sort would not put after their group's bound.
 struct mark_within_bound {
   static constexpr int min_resident = 5;
@@ -93,13 +78,60 @@ struct mark_within_bound {
     write_bit(block, marks, row, size, row < size && is_within(row, bounds[groups[row]]));
   }
 
- private:
   COLWARP_DEVICE bool is_within(i64 row, i64 bound) const {
     if (bound < 0) return true;
     for (i64 key = 0; key < keys.size; ++key) {
       if (const int side = keys[key].compare(row, bound); side != 0) return side < 0;
     }
     return row <= bound;
+  }
+};
+
+// The same without groups, where the first key is a number with no nulls. That decides nearly every row.
+struct mark_by_first_key {
+  static constexpr launch_shape shape{.threads = 256, .items = 8, .min_resident = 4};
+  template <block B>
+  using shared = no_storage;
+
+  key_view leading;  // in its direction
+  mark_within_bound all_keys;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, no_storage&) const {
+    const i64 bound = all_keys.bounds[0];
+    const u64 limit = bound < 0 ? ~u64{0} : leading[bound].sortable;
+    for (int done = 0; done < B::items; done += batch)
+      mark(block, block.index() * B::tile + done * B::threads + block.thread(), bound, limit);
+  }
+
+ private:
+  static constexpr int batch = shape.items;
+
+  template <block B>
+  COLWARP_DEVICE void mark(B block, i64 first, i64 bound, u64 limit) const {
+    const i64 size = all_keys.size;
+    u64 stored[batch];
+    with_unsigned(leading.stored.bytes, [&]<class U>(U) {
+      COLWARP_UNROLL
+      for (int i = 0; i < batch; ++i)
+        stored[i] = leading.stored.rows.get<U>(min(first + i * B::threads, size - 1));
+    });
+    u32 within = 0;
+    u32 tied = 0;
+    COLWARP_UNROLL
+    for (int i = 0; i < batch; ++i) {
+      const u64 key = leading.order.sortable_key(stored[i]);
+      within |= (key < limit ? 1U : 0U) << i;
+      tied |= (key == limit ? 1U : 0U) << i;
+    }
+    COLWARP_LOOP
+    for (; tied != 0; tied &= tied - 1) {
+      const int i = block.count_ones(~tied & (tied - 1));
+      within |= (all_keys.is_within(min(first + i * B::threads, size - 1), bound) ? 1U : 0U) << i;
+    }
+    COLWARP_UNROLL
+    for (int i = 0; i < batch; ++i)
+      write_bit(block, all_keys.marks, first + i * B::threads, size, (within >> i & 1) != 0);
   }
 };
 

@@ -14,4 +14,10 @@ value_column value_column_of(call& work, const column& values, bool nan_as_null)
   return {form::text, key_view_of({.validity = strings.validity, .size = strings.size}, {}, {}), strings};
 }
 
+directed_key directed_key_of(call& work, const column& values, ordering order) {
+  return {.values = value_column_of(work, values, order.nan_as_null),
+          .descending = order.descending,
+          .nulls_first = order.nulls == null_order::first};
+}
+
 }  // namespace colwarp::detail

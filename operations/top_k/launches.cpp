@@ -20,9 +20,14 @@ void launch(launcher& device, const pick_from_short_segments& kernel) {
   device.launch(kernel, divide_up(kernel.segments, kernel.block_segments));
 }
 
-const launches<stream_top_k_request, pick_from_short_segments, each<place_in_short_segment>,
-               each<place_in_matrix_row>, each<draw_sample_row>, each<write_group_of_row>,
-               each<note_group_bound>, each_bit<mark_within_bound>, each_bit<mark_first_of_groups>>
+void launch(launcher& device, const mark_by_first_key& kernel) {
+  launch_over(device, kernel, kernel.all_keys.size);
+}
+
+const launches<stream_top_k_request, mark_by_first_key, pick_from_short_segments,
+               each<place_in_short_segment>, each<place_in_matrix_row>, each<draw_sample_row>,
+               each<write_group_of_row>, each<note_group_bound>, each_bit<mark_within_bound>,
+               each_bit<mark_first_of_groups>>
     entered;
 
 }  // namespace colwarp::detail

@@ -8,10 +8,9 @@
 
 #include <cmath>
 
-#include "operations/filter/launches.hpp"
-#include "operations/keys/primitive_keys.hpp"
-#include "operations/keys/radix_order.hpp"
+#include "operations/filter/set_bits.hpp"
 #include "operations/keys/value_column.hpp"
+#include "operations/sort/row_order.hpp"
 
 namespace colwarp::detail {
 namespace {
@@ -22,12 +21,8 @@ constexpr i64 least_sample_stride = 4;
 
 span<const directed_key> load_directed_keys(call& work, const key_columns& keys) {
   std::vector<directed_key> loaded;
-  for (std::size_t i = 0; i < keys.columns.size(); ++i) {
-    const ordering order = keys.orders[i];
-    loaded.push_back({.values = value_column_of(work, keys.columns[i], order.nan_as_null),
-                      .descending = order.descending,
-                      .nulls_first = order.nulls == null_order::first});
-  }
+  for (std::size_t i = 0; i < keys.columns.size(); ++i)
+    loaded.push_back(directed_key_of(work, keys.columns[i], keys.orders[i]));
   const column uploaded = work.temporary(data_type::opaque(sizeof(directed_key)), std::ssize(loaded));
   work.device()->upload(first_row(uploaded), loaded.data(), packed_bytes(uploaded));
   return {data_of<directed_key>(uploaded), uploaded.size()};
@@ -53,18 +48,16 @@ class sampled_selection {
     const i64 size = rows ? rows->size() : size_;
     key_columns keys = keys_;
     if (rows) keys.columns = step.reorder(keys.columns, *rows);
-    keys = primitive_keys(step, keys);
     if (groups_.count > 1) {
-      const bool are_few = row_numbers::bytes_for(groups_.count) == 4;
-      const column ids = step.temporary(are_few ? type_id::int32 : type_id::int64, size);
+      const column ids = step.temporary(type_for_numbers(groups_.count), size);
       step.device()->run(each<write_group_of_row>{
           size, {groups_, rows ? numbers_of(*rows) : row_numbers{}, numbers_of(ids)}});
       keys.columns.insert(keys.columns.begin(), ids);
       keys.orders.insert(keys.orders.begin(), ordering{});
     }
-    if (rows) return step.reorder(*rows, radix_order(step, keys));
+    if (rows) return step.reorder(*rows, sorted_row_numbers(step, keys));
     const column numbers = allocate_column(step.device(), type_id::int64, size, false);
-    write_radix_order(step, keys, numbers_of(numbers));
+    sort_row_numbers(step, keys, numbers_of(numbers));
     return numbers;
   }
 
@@ -82,13 +75,21 @@ class sampled_selection {
   column rows_within(const column& bounds) const {
     call step = work_.part();
     const column marks = step.temporary(type_id::boolean, size_);
-    step.device()->run(each_bit<mark_within_bound>{size_,
-                                                   {.keys = load_directed_keys(step, keys_),
-                                                    .groups = groups_,
-                                                    .bounds = data_of<i64>(bounds),
-                                                    .size = size_,
-                                                    .marks = data_of<u32>(marks)}});
-    return marked(step, marks, {.stride = sizeof(i64), .size = size_});
+    const mark_within_bound marking{.keys = load_directed_keys(step, keys_),
+                                    .groups = groups_,
+                                    .bounds = data_of<i64>(bounds),
+                                    .size = size_,
+                                    .marks = data_of<u32>(marks)};
+    const column& first = keys_.columns[0];
+    const ordering order = keys_.orders[0];
+    const bool may_have_nulls = validity_of(first).is_present() || order.nan_as_null;
+    if (groups_.count == 1 && first.type().is_primitive() && !is_boolean(first.type()) && !may_have_nulls) {
+      step.device()->run(
+          mark_by_first_key{key_view_of(step.plain(first), format_of(first.type()), order), marking});
+    } else {
+      step.device()->run(each_bit<mark_within_bound>{size_, marking});
+    }
+    return set_bit_numbers(step, {first_row(marks)}, size_);
   }
 
   column first_of_groups(const column& in_order) const {
@@ -97,19 +98,7 @@ class sampled_selection {
     const column marks = step.temporary(type_id::boolean, in_order.size());
     step.device()->run(each_bit<mark_first_of_groups>{
         marks.size(), {{groups_, numbers_of(in_order)}, k_, marks.size(), data_of<u32>(marks)}});
-    return marked(step, marks, rows_of(in_order));
-  }
-
-  // The marked ones of `numbers`, which without memory count from 0. It waits.
-  static column marked(call& step, const column& marks, const source_rows& numbers) {
-    kept_rows kept;
-    const column words =
-        step.temporary(data_type::opaque(sizeof(counted_word)), bit_count_words(marks.size()));
-    step.device()->run(count_kept_request{view_of(marks), false, data_of<counted_word>(words), &kept});
-    const column result = allocate_column(step.device(), type_id::int64, kept.count, false);
-    step.device()->run(
-        filter_request{.kept = kept, .source = numbers, .row_bytes = sizeof(i64), .out = first_row(result)});
-    return result;
+    return step.reorder(in_order, set_bit_numbers(step, {first_row(marks)}, marks.size()));
   }
 
   call& work_;

@@ -1,6 +1,8 @@
 // Sort, merge, search and gather on several columns at once.
 
+#include "tests/support/join_inputs.hpp"
 #include "tests/support/ordered_test.hpp"
+#include "tests/support/typed_columns.hpp"
 
 namespace colwarp::test {
 namespace {
@@ -49,6 +51,24 @@ TEST_P(Tables, SortBySeveralKeysInMixedOrders) {
     const int key_count = 1 + round % 5;
     const int64_t size = round < 3 ? round : random.between(3, 1500);
     ASSERT_TRUE(sorts_agree(make_table(with_payloads(any_key_types(key_count)), size), any_keys(key_count)));
+  }
+}
+
+// Few rows are sorted by counting, in a launch for each factor of 32, unless there is no room for that.
+TEST_P(Tables, SortAroundTheEdgesOfFewRows) {
+  const context without_room = open_context(GetParam(), {.piece_bytes = 1});
+  for (const int64_t size : {1, 32, 33, 192, 193, 512, 1024, 1025, 32'768, 32'769}) {
+    if (size > 193 && is_slow()) break;
+    const table pool{random_text(random, random.pick(text_types), 9, words::short_ones, nulls::sparse),
+                     random_decimals(random, data_type::decimal(30, 2), 9, nulls::sparse)};
+    table rows = make_table(any_key_types(1), size);
+    rows.append_columns(drawn_from(random, pool, size));
+    const sort_keys keys = any_keys(3);
+    const column expected = argsort(oracle, rows, keys);
+    EXPECT_TRUE(same(argsort(on, place(rows), keys), expected)) << shown(rows, keys);
+    if (size <= 33) {
+      EXPECT_TRUE(same(argsort(without_room, rows, keys), expected)) << shown(rows, keys);
+    }
   }
 }
 

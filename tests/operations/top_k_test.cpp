@@ -160,6 +160,16 @@ TEST_P(TopK, OrdersATableBySeveralKeys) {
   }
 }
 
+TEST_P(TopK, BoundsRowsByAFirstKeyWithoutNulls) {
+  for (const spread values : {spread::ties, spread::special, spread::any_bits}) {
+    const data_type type = random.pick({type_id::uint8, type_id::bfloat16, type_id::int32, type_id::float64});
+    const int64_t size = random.between(8192, 9000);
+    const table rows{make({type, size, values}), make_any(type_id::int8, size)};
+    const top_keys keys{{0, {.descending = random.one_in(2)}}, {1, any_order()}};
+    EXPECT_TRUE(same(top_k_indices(on, placed(rows), 7, keys), top_k_indices(oracle, rows, 7, keys))) << type;
+  }
+}
+
 TEST_P(TopK, KeepsKOfEachGroup) {
   for (const int64_t size : {0, 1, 300, 9000}) {
     const column labels =

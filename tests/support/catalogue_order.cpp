@@ -67,6 +67,8 @@ struct order_lister : lister {
         [](args a) { return argsort(a.on, a.in, {}, a.out()); });
     add("argsort on a narrow key and another", {dense(type_id::int8), values(type_id::uint8)},
         [](args a) { return argsort(a.on, a.in, {}, a.out()); });
+    add("sort few rows of a table", {values(type_id::int8, 40), dense(type_id::float32, 40)},
+        [](args a) { return sort(a.on, a.in); });
     add("sort a table", {values(type_id::int8), values(bytes_type(3))},
         [](args a) { return sort(a.on, a.in, {{0}}); });
     add(
