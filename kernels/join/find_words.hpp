@@ -4,6 +4,7 @@
 // that mostly misses tells the table to expect the same of the next.
 #pragma once
 
+#include "kernels/collective/scan.hpp"
 #include "kernels/join/found_rows.hpp"
 #include "kernels/join/word_tables.hpp"
 
@@ -20,6 +21,59 @@ struct insert_word {
     const word_batch<1> batch = keys.read(block, row, {0U});
     if (batch.has_word[0] != 0 && !table.insert(block, batch.words[0], static_cast<u32>(row)))
       raise_flag(block, has_duplicates);
+  }
+};
+
+// Gives each word of the bitmap as many places in the table's rows as it has bits. Blocks take them in any
+// order.
+struct allot_rows {
+  static constexpr launch_shape shape{.threads = 256, .items = 8};
+  template <block B>
+  struct shared {
+    per_warp<B, u32> totals;
+    u32 first;
+  };
+
+  ranked_words table;
+  i64 size;
+  u32* allotted;  // starts as 0
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
+    const auto index_of = [&](int item) {
+      return block.index() * B::tile + item * B::threads + block.thread();
+    };
+    u32 counts[B::items];
+    u32 mine = 0;
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item) {
+      counts[item] = index_of(item) < size ? block.count_ones(table.bits[index_of(item)]) : 0;
+      mine += counts[item];
+    }
+    const auto sums = exclusive_scan_block(block, mine, plus<u32>{}, storage.totals);
+    if (block.thread() == 0) storage.first = block.atomic_add(allotted, sums.total, scope::device);
+    block.sync();
+    u32 next = storage.first + sums.before;
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item) {
+      if (index_of(item) < size) table.starts[index_of(item)] = next;
+      next += counts[item];
+    }
+  }
+};
+
+// Of several rows with one word, any may stay.
+struct place_row {
+  packed_keys keys;
+  ranked_words table;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 row) const {
+    const word_batch<1> batch = keys.read(block, row, {0U});
+    if (batch.has_word[0] == 0) return;
+    const auto word = static_cast<u32>(batch.words[0]);
+    block.store_relaxed(table.rows + table.place_of(block, word, table.bits[word / 32]),
+                        static_cast<u32>(row));
   }
 };
 
@@ -72,7 +126,7 @@ struct find_words {
       COLWARP_UNROLL
       for (int i = 0; i < depth; ++i) places[i] = min(place_of(block, start, i), size - 1);
       u32 rows[depth];
-      table.find(keys.read(block, first, places), rows, expects_misses);
+      table.find(block, keys.read(block, first, places), rows, expects_misses);
 
       typename B::lane_mask votes[depth];
       u32 in_batch = 0;
@@ -83,7 +137,7 @@ struct find_words {
         in_batch += block.count_ones(votes[i]);
       }
       write_ballots(block, out.bits + (first >> 5), start, size, votes);
-      if (out.rows.data != nullptr) {
+      if (out.rows.data != nullptr && (in_batch != 0 || out.packed_stretch == 1)) {
         const auto write = [&]<class U>(U* to) {
           out.packed_stretch == 1 ? write_in_place(block, to + first, start, size, rows)
                                   : write_packed(block, to + first + found, votes, rows);

@@ -71,6 +71,52 @@ struct list_found_rows {
   }
 };
 
+// Where few bits are set, list_set_bits writes the rows, and then step i writes what row i of them has found.
+struct take_found_row {
+  list_found_rows job;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 place) const {
+    const i64 row = job.out_rows[place];
+    const i64 stretch_start = row & -i64{job.packed_stretch};
+    const i64 source = job.packed_stretch == 1
+                           ? row
+                           : stretch_start + place - job.kept.words[stretch_start >> 6].ones_before;
+    job.out_found.set(place, job.found[source]);
+  }
+};
+
+// Step i makes right row i of a list the partner of the left row that it found, or says that that has two.
+struct note_partner {
+  row_numbers right_rows, left_rows;
+  u64* partners;  // a right row's number plus one
+  u32* has_several;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 index) const {
+    const auto own = static_cast<u64>(right_rows[index] + 1);
+    if (block.load_cached(has_several) == 0 &&
+        block.atomic_compare_exchange(partners + left_rows[index], u64{0}, own, scope::device) != 0)
+      raise_flag(block, has_several);
+  }
+};
+
+// Step i writes the partner of left row i's representative, or null.
+struct read_partner {
+  integer_column representatives;
+  const u64* partners;
+  i64* out;
+  u32* out_validity;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 row) const {
+    const i64 size = representatives.rows.size;
+    const u64 partner = row < size && representatives.rows.validity[row] ? partners[representatives[row]] : 0;
+    if (row < size) out[row] = partner == 0 ? 0 : static_cast<i64>(partner - 1);
+    write_bit(block, out_validity, row, size, partner != 0);
+  }
+};
+
 // Row i becomes i.
 struct count_up {
   static constexpr launch_shape shape{.threads = 256, .items = 8};

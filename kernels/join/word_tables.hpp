@@ -1,7 +1,7 @@
 // Tables from a row's packed keys to one of the rows that have them, in 32 bits. Each has
 //
 //   bool insert(block, u64 word, u32 row) const;  // whether the word is new
-//   void find(const word_batch<N>&, u32 (&rows)[N], bool expects_misses) const;  // no_row for a miss
+//   void find(block, const word_batch<N>&, u32 (&rows)[N], bool expects_misses) const;  // no_row for a miss
 #pragma once
 
 #include "kernels/hash/bloom_filter.hpp"
@@ -25,12 +25,55 @@ struct direct_words {
            block.atomic_compare_exchange(entries + word, u32{0}, row + 1, scope::device) == 0;
   }
 
-  template <int N>
-  COLWARP_DEVICE void find(const word_batch<N>& batch, u32 (&rows)[N], bool) const {
+  template <block B, int N>
+  COLWARP_DEVICE void find(B, const word_batch<N>& batch, u32 (&rows)[N], bool) const {
     COLWARP_UNROLL
     for (int i = 0; i < N; ++i) rows[i] = batch.has_word[i] != 0 ? entries[batch.words[i]] : 0;
     COLWARP_UNROLL
     for (int i = 0; i < N; ++i) --rows[i];
+  }
+};
+
+// For words that are sparse in their range, as the keys of a filtered table are. A bitmap of the range turns
+// most searches away with no hash, and ranks the others. Once every word is in it, allot_rows makes room for
+// their rows, and place_row writes those.
+struct ranked_words {
+  static constexpr int min_resident = 5;
+
+  u32* bits;
+  u32* starts;  // for each word of `bits` that has any, the place in `rows` of its first
+  u32* rows;    // none where a search only asks whether the word is there
+
+  template <block B>
+  COLWARP_DEVICE bool insert(B block, u64 word, u32) const {
+    const u32 bit = u32{1} << word % 32;
+    return (block.load_cached(bits + word / 32) & bit) == 0 &&
+           (block.atomic_or(bits + word / 32, bit, scope::device) & bit) == 0;
+  }
+
+  // `held` is the word of `bits` that it lies in.
+  template <block B>
+  COLWARP_DEVICE u32 place_of(B block, u32 word, u32 held) const {
+    return starts[word / 32] + block.count_ones(held & ((u32{1} << word % 32) - 1));
+  }
+
+  template <block B, int N>
+  COLWARP_DEVICE void find(B block, const word_batch<N>& batch, u32 (&found)[N], bool) const {
+    u32 held[N];
+    COLWARP_UNROLL
+    for (int i = 0; i < N; ++i)
+      held[i] = batch.has_word[i] != 0 ? bits[static_cast<u32>(batch.words[i]) / 32] : 0;
+    COLWARP_UNROLL
+    for (int i = 0; i < N; ++i) found[i] = (held[i] >> batch.words[i] % 32 & 1) - 1;  // 0 or no_row
+    if (rows == nullptr) return;
+    COLWARP_UNROLL
+    for (int i = 0; i < N; ++i) {
+      if (found[i] != no_row) found[i] = place_of(block, static_cast<u32>(batch.words[i]), held[i]);
+    }
+    COLWARP_UNROLL
+    for (int i = 0; i < N; ++i) {
+      if (found[i] != no_row) found[i] = rows[found[i]];
+    }
   }
 };
 
@@ -54,8 +97,8 @@ struct hashed_words {
   }
 
   // As hash_table_ref::find, but the N searches go in step.
-  template <int N>
-  COLWARP_DEVICE void find(word_batch<N> batch, u32 (&rows)[N], bool expects_misses) const {
+  template <block B, int N>
+  COLWARP_DEVICE void find(B, word_batch<N> batch, u32 (&rows)[N], bool expects_misses) const {
     u64 hashes[N];
     COLWARP_UNROLL
     for (int i = 0; i < N; ++i) hashes[i] = mix_bits(++batch.words[i]);

@@ -36,8 +36,8 @@ i64 bytes_per_candidate(const table& left, const table& right) {
 template <class Gather>
 table gather_candidates(const row_pairs& pairs, const table& left, const table& right, Gather gather) {
   table rows{pairs.left};
-  rows.append_columns(map_columns(left, [&](const column& each) { return gather(each, pairs.left); }));
-  rows.append_columns(map_columns(right, [&](const column& each) { return gather(each, pairs.right); }));
+  rows.append_columns(gather(left, pairs.left));
+  rows.append_columns(gather(right, pairs.right));
   return rows;
 }
 
@@ -104,7 +104,7 @@ join_condition::join_condition(const context& on, const table& left, const table
 
 void join_condition::check() const {
   const column none = column::zeros(type_id::int64, 0);
-  const auto no_rows = [](const column& source, const column&) { return source.slice(0, 0); };
+  const auto no_rows = [](const table& source, const column&) { return source.slice(0, 0); };
   check_predicate(on_, join_name, gather_candidates({none, none}, left_, right_, no_rows), where_);
 }
 
@@ -126,7 +126,7 @@ joined_rows join_condition::run(call& work, const key_tables& keys) const {
     call step = filtering.part();
     const row_pairs pairs =
         candidates.write(step, {first, first + std::min(piece_pairs, candidates.size - first)});
-    const auto gather = [&](const column& source, const column& numbers) {
+    const auto gather = [&](const table& source, const column& numbers) {
       return step.reorder(source, numbers);
     };
     const row_pairs kept = keep_naming_pairs(
@@ -150,7 +150,7 @@ row_pairs join_condition::reference(const key_tables& keys) const {
   const join_kind how = options_.how == join_kind::cross ? join_kind::cross : join_kind::inner;
   const row_pairs pairs =
       reference::join_indices(join_name, keys.left, keys.right, how, options_.nulls_equal);
-  const auto gather = [](const column& source, const column& numbers) {
+  const auto gather = [](const table& source, const column& numbers) {
     return reference::gather(source, numbers);
   };
   const auto keep = [&](const expression_graph& graph) {

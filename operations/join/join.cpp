@@ -19,7 +19,7 @@ namespace {
 
 // How the reference and the kernels each make the columns of the result.
 struct column_makers {
-  std::function<column(const column& source, const column& rows)> gather;
+  std::function<table(const table& source, const column& rows, call::spread order)> gather;
   std::function<column(const std::vector<column>& parts)> stack;
 };
 
@@ -62,7 +62,8 @@ struct join_operation {
                                                                     options.nulls_equal);
     return gather_all(
         {pairs, pairs.left.null_count()},
-        {.gather = [](const column& source, const column& rows) { return reference::gather(source, rows); },
+        {.gather = [](const table& source, const column& rows,
+                      call::spread) { return reference::gather(source, rows); },
          .stack = [](const std::vector<column>& parts) { return concatenate_on_host(name, parts); }});
   }
 
@@ -71,9 +72,8 @@ struct join_operation {
     const joined_rows rows = options.where
                                  ? condition(on).run(work, keys)
                                  : match_rows(work, keys.left, keys.right, options.how, options.nulls_equal);
-    // Each column's upload is freed before the next.
-    const auto gather = [&](const column& source, const column& numbers) {
-      return work.part().reorder(source, numbers);
+    const auto gather = [&](const table& source, const column& numbers, call::spread order) {
+      return work.part().reorder(source, numbers, order);
     };
     const auto stack = [&](const std::vector<column>& parts) {
       return work.finish(concatenate(work, parts));
@@ -84,38 +84,55 @@ struct join_operation {
 
   table gather_all(const joined_rows& rows, const column_makers& make) const {
     return make_result_of(name, rows.pairs.left.size(), [&] {
+      const table of_left = make.gather(sources_on(false), rows.pairs.left, call::spread::ascending);
+      const table of_right = make.gather(sources_on(true), rows.pairs.right, call::spread::any);
       table result;
       result.metadata() = gives_left_alone(options.how) ? left.metadata()
                                                         : united_metadata(left.metadata(), right.metadata());
-      for (const join_layout::result_column& each : layout.result_columns())
-        each.is_right ? add_right_column(result, each, rows, make)
-                      : add_left_column(result, each.place, rows, make);
+      auto next_left = of_left.begin();
+      auto next_right = of_right.begin();
+      for (const join_layout::result_column& each : layout.result_columns()) {
+        result.push_back(field_of(each), each.is_right      ? *next_right++
+                                         : partner_of(each) ? key_of_both_sides(each, rows, make)
+                                                            : *next_left++);
+      }
       return result;
     });
   }
 
-  void add_right_column(table& result, const join_layout::result_column& wanted, const joined_rows& rows,
-                        const column_makers& make) const {
-    field described = right.field(wanted.place);
-    described.name = wanted.name;
-    described.nullable |= keeps_unmatched_left(options.how);
-    result.push_back(described, make.gather(right[wanted.place], rows.pairs.right));
+  // The right key that fills a left key's column in the rows that have no left row.
+  std::optional<std::size_t> partner_of(const join_layout::result_column& wanted) const {
+    return wanted.is_right ? std::nullopt : layout.right_key_of(wanted.place);
   }
 
-  void add_left_column(table& result, std::size_t place, const joined_rows& rows,
-                       const column_makers& make) const {
-    field described = left.field(place);
-    const std::optional<std::size_t> right_key = layout.right_key_of(place);
-    if (!right_key) {
-      described.nullable |= keeps_unmatched_right(options.how);
-      return result.push_back(described, make.gather(left[place], rows.pairs.left));
+  // For the result's columns that come from this side alone.
+  table sources_on(bool is_right) const {
+    table sources;
+    for (const join_layout::result_column& each : layout.result_columns()) {
+      if (each.is_right == is_right && !partner_of(each))
+        sources.push_back((is_right ? right : left)[each.place]);
     }
+    return sources;
+  }
+
+  field field_of(const join_layout::result_column& wanted) const {
+    field described = (wanted.is_right ? right : left).field(wanted.place);
+    if (wanted.is_right) described.name = wanted.name;
+    const std::optional<std::size_t> partner = partner_of(wanted);
+    described.nullable |= wanted.is_right ? keeps_unmatched_left(options.how)
+                          : partner       ? right.field(*partner).nullable
+                                          : keeps_unmatched_right(options.how);
+    return described;
+  }
+
+  column key_of_both_sides(const join_layout::result_column& wanted, const joined_rows& rows,
+                           const column_makers& make) const {
     const i64 with_left = rows.pairs.left.size() - rows.right_only;
     const column from_left = without_bitmap(rows.pairs.left.slice(0, with_left));
     const column from_right = without_bitmap(rows.pairs.right.slice(with_left, rows.right_only));
-    described.nullable |= right.field(*right_key).nullable;
-    result.push_back(described, make.stack({make.gather(left[place], from_left),
-                                            make.gather(right[*right_key], from_right)}));
+    return make.stack(
+        {make.gather({left[wanted.place]}, from_left, call::spread::ascending)[0],
+         make.gather({right[partner_of(wanted).value()]}, from_right, call::spread::ascending)[0]});
   }
 };
 

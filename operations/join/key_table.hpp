@@ -20,8 +20,9 @@ struct probe_keys {
 class key_table {
  public:
   // The keys are on the device, and each is text or primitive; see alike_keys. They must not change while
-  // the table is in use. It waits if none is text.
-  key_table(call& work, table keys, bool nulls_equal);
+  // the table is in use. It waits if none is text. The more rows are sure to be searched for, the more memory
+  // it may take to find them.
+  key_table(call& work, table keys, bool nulls_equal, i64 searches = 0);
 
   const table& keys() const { return keys_; }
   i64 rows() const { return keys_.rows(); }
@@ -41,7 +42,10 @@ class key_table {
   T* zeros(call& work, i64 size);
   template <int SlotWords>
   hash_table_ref<SlotWords> empty_slots(call& work);
-  void insert_words(call& work);
+  template <class Table>
+  void fill(call& work, const packed_keys& words, const Table& empty);
+  void insert_words(call& work, i64 searches);
+  void insert_ranked_words(call& work, const packed_keys& words);
   void insert_wide_rows(call& work);
   bitmap usable_rows(call& work, const probe_keys& wanted) const;
 
@@ -50,7 +54,7 @@ class key_table {
   std::vector<column> memory_;
   u32* has_duplicates_ = nullptr;
   std::optional<key_packing> packing_;
-  std::variant<direct_words, hashed_words, wide_table<lone_text>, wide_table<wide_keys>> table_;
+  std::variant<direct_words, ranked_words, hashed_words, wide_table<lone_text>, wide_table<wide_keys>> table_;
 };
 
 }  // namespace colwarp::detail

@@ -21,6 +21,11 @@ match_list list_matches(call& work, const key_table& hashed, const probe_keys& w
 // The rows of `found` whose bit is set. It waits.
 match_list list_set_rows(call& work, const column& bits, const column& found, list_use use,
                          int packed_stretch = 1);
+// For each row of the table the int64 row of the other side that matches it, or null. Nothing if some row has
+// several. It may wait.
+std::optional<column> only_partners(call& work, const key_table& left, const match_list& right);
+// The rows of such a column that are not null, as a result. It waits.
+match_list list_valid_rows(call& work, column found);
 // The int64 rows whose bit is `wanted`. It waits.
 column rows_where(call& work, const column& bits, bool wanted);
 // The int64 rows 0 to `size`.

@@ -4,6 +4,7 @@
 //      are unique, that is the row's only partner, and the pairs are in order already.
 //   3. Otherwise a stable sort by representative puts the right rows into runs, and each left row is paired
 //      with its run. That works whichever side is in the table, so a much smaller left side goes there.
+//      Then too no sort is needed if no key has two right rows.
 #pragma once
 
 #include "operations/join/output.hpp"
@@ -21,8 +22,8 @@ column rows_with_a_match(call& work, const table& left_keys, const table& right_
 
 // The right side after step 1, with its runs if its keys repeat.
 struct hashed_side {
-  // Waits.
-  hashed_side(call& work, const table& right_keys, bool nulls_equal);
+  // As a key_table. It waits.
+  hashed_side(call& work, const table& right_keys, bool nulls_equal, i64 searches = 0);
 
   key_table keys;
   std::optional<row_runs> runs;

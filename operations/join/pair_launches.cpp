@@ -17,9 +17,10 @@ void launch(launcher& device, const expansion& job) {
                             : device.launch(expand_matches<i64>{job, first_matches.data()}, tiles);
 }
 
-const launches<list_found_rows, count_up, expansion, each<shift_row_number>, each<mark_row>,
-               each_bit<read_mark>, each<add_marks>, each<copy_marks>, each<bound_run>, each<measure_run>,
-               each<write_cross_pair>, each_bit<merge_unmatched_row>>
+const launches<list_found_rows, each<take_found_row>, each<note_partner>, each_bit<read_partner>, count_up,
+               expansion, each<shift_row_number>, each<mark_row>, each_bit<read_mark>, each<add_marks>,
+               each<copy_marks>, each<bound_run>, each<measure_run>, each<write_cross_pair>,
+               each_bit<merge_unmatched_row>>
     entered;
 
 }  // namespace colwarp::detail

@@ -176,6 +176,40 @@ TEST_P(JoinKernels, AgreeWhenTheLeftSideIsInTheTable) {
   EXPECT_TRUE(same(is_in(on, left[0], right[0]), is_in(oracle, left[0], right[0])));
 }
 
+TEST_P(JoinKernels, AgreeWhenALeftRowInTheTableHasOnePartner) {
+  const auto key = [](int64_t number) { return scattered(number); };
+  std::vector<cell> right = cells_of(int64_column(long_right_side, key));
+  right[77] = {};
+  std::vector<cell> left =
+      cells_of(int64_column(300, [&](int64_t) { return key(random.between(-40, 200)); }));
+  left[5] = {};
+  left[6] = right[9];
+  for (const bool has_two : {false, true}) {
+    if (has_two) right.back() = right[9];
+    for (const join_kind how : {join_kind::inner, join_kind::full}) {
+      EXPECT_TRUE(agrees({column_of(type_id::int64, left)}, {column_of(type_id::int64, right)}, how,
+                         random.one_in(2)));
+    }
+  }
+}
+
+// They are too few for an array of their range, which the other side makes worth a bitmap.
+TEST_P(JoinKernels, AgreeOnKeysThatAreSparseInTheirRange) {
+  const int64_t range = 70'000;
+  const auto any_key = [&](int64_t) { return random.between(-5, range + 5); };
+  for (const int64_t keys : {40, 3000}) {
+    // Neighbours, which share a word of the bitmap, and both ends.
+    const column few = int64_column(keys, [&](int64_t row) {
+      return row < 20 ? 31 + row : row == 20 ? 0 : row == 21 ? range : 100 + 23 * row;
+    });
+    const table many{concat(oracle, {int64_column(long_right_side, any_key), few})};
+    const table repeated{concat(oracle, {few, few.slice(3, 30)})};
+    EXPECT_TRUE(agrees(many, {few}, join_kind::inner));
+    EXPECT_TRUE(agrees(many, repeated, random.pick(keyed_joins)));
+    EXPECT_TRUE(agrees(repeated, many, random.pick(keyed_joins)));
+  }
+}
+
 TEST_P(JoinKernels, IsInAgrees) {
   for (const data_type& type : {data_type(type_id::int16), data_type(type_id::float64),
                                 data_type(type_id::string), data_type::dictionary(type_id::string)}) {

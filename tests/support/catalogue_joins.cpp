@@ -53,6 +53,9 @@ std::vector<operation> join_catalogue(random_source& random) {
   add_indices("of text", drawn(words), words.head(40), join_kind::anti);
   add_indices("of text and numbers", drawn(mixed), drawn(mixed, 70), join_kind::left);
   add_indices("of a short left side", sparse.head(2), drawn(sparse, long_right_side), join_kind::inner);
+  add_indices("of a short left side with one partner each",
+              {int64_column(3, [](int64_t row) { return row * 40'000; })},
+              {int64_column(long_right_side, [](int64_t row) { return 5 * row; })}, join_kind::inner);
   add_indices("of every pair", sparse.head(30), words.head(11), join_kind::cross);
   add("join", drawn(mixed, 70), drawn(mixed, 30), join_named_columns);
   add("join_index", {drawn(dense)[0]}, drawn({numbers(type_id::int64, spread::whole)}, 70), probe_and_mark);
