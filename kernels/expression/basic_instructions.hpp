@@ -30,6 +30,19 @@ COLWARP_DEVICE void select_values(const Batch& rows, const instruction& step) {
   }
 }
 
+// Compares the aligned views at `address` with the constant, which is the view of a string that lies in it.
+template <class Batch>
+COLWARP_DEVICE void find_short_text(const Batch& rows, const instruction& step) {
+  const bytes16 wanted = step.constant;
+  const auto bits = static_cast<int>(8 * (sizeof(i32) + static_cast<u32>(wanted.low)));
+  const bytes16 used{bits >= 64 ? ~u64{0} : ~u64{0} >> (64 - bits), bits <= 64 ? 0 : ~u64{0} >> (128 - bits)};
+  const bytes16* views = pointer_to<const bytes16>(step.address) + rows.first;
+  compute<loop::unrolled>(rows, step, [&](int row) {
+    const bytes16 view = views[min(row, rows.size - 1)];
+    return (((view.low ^ wanted.low) & used.low) | ((view.high ^ wanted.high) & used.high)) == 0;
+  });
+}
+
 template <instruction_set Set, class Batch>
 COLWARP_DEVICE void run_basic(const Batch& rows, const instruction& step) {
   const bool is_wide = Set != instruction_set::basic && step.bytes == sizeof(u128);
@@ -47,6 +60,7 @@ COLWARP_DEVICE void run_basic(const Batch& rows, const instruction& step) {
       return binary<i64>(rows, step, [](i64 a, i64 b) { return checked_multiply(a, b); });
     case opcode::less_integers: return binary<i64>(rows, step, [](i64 a, i64 b) { return a < b; });
     case opcode::equal_integers: return binary<i64>(rows, step, [](i64 a, i64 b) { return a == b; });
+    case opcode::equal_short_text: return find_short_text(rows, step);
     case opcode::integer_to_float:
       return unary<i64>(rows, step, [](i64 a) { return static_cast<double>(a); });
 

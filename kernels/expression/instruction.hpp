@@ -36,6 +36,7 @@ enum class opcode : u8 {
   multiply_integers,
   less_integers,
   equal_integers,
+  equal_short_text,
   integer_to_float,
   add_floats,
   subtract_floats,

@@ -26,6 +26,26 @@ TEST_P(text_expressions, like_undoes_its_escapes) {
   EXPECT_EQ(matching(s.is_in({"5x0", "dirt", "other"})), (texts{"dirt", "5x0"}));
 }
 
+TEST_P(text_expressions, views_equal_a_literal_only_in_all_its_bytes) {
+  const std::string letters = "abcdefghijklmn";
+  std::vector<std::string> all;
+  for (std::size_t size = 0; size <= letters.size(); ++size) {
+    all.push_back(letters.substr(0, size));
+    all.push_back(all.back() + '\0');
+    all.push_back(all.back() + 'x');
+  }
+  const column views = column::of_text({all.begin(), all.end()}, type_id::string_view);
+  const auto matching = [&](const expression& test) {
+    return filter(on, views, test).to_vector<std::string>();
+  };
+  const expression s = views;
+  for (const std::string& each : all) EXPECT_EQ(matching(s == each), std::vector{each});
+  EXPECT_EQ(matching(s.is_in({"abcde", "", "abcdefghijkl", "abd"})),
+            (std::vector<std::string>{"", "abcde", "abcdefghijkl"}));
+  EXPECT_EQ(shown("ab" != expression(column::of_text({"ab", null, "a"}, type_id::string_view))),
+            "false, null, true");
+}
+
 TEST_P(text_expressions, positions_count_code_points) {
   const expression s = column::of_text({"Tromsø", "€£¥", "ab\U0001f680c", "x", null});
   EXPECT_EQ(shown(s.length()), "6, 3, 4, 1, null");

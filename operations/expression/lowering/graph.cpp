@@ -66,6 +66,8 @@ class graph_lowering {
     lowered_value value{.type = node.type, .valid = program_.select(rows, a.valid, b.valid)};
     if (is_boolean(node.type)) {
       value.truth = program_.select(rows, a.truth, b.truth);
+    } else if (b.valid == no_rows && !node.type.is_text()) {
+      value.data = a.data;
     } else {
       value.data = program_.select(rows, located(program_, a.data), located(program_, b.data));
     }

@@ -102,6 +102,20 @@ term program_builder::add_text_literal(std::string literal) {
   return added;
 }
 
+std::optional<std::string_view> program_builder::literal_of(const term& string) const {
+  const auto found = std::ranges::find(literal_sources_, string.text_source);
+  if (found == literal_sources_.end()) return std::nullopt;
+  return literals_[found - literal_sources_.begin()];
+}
+
+const bytes16* program_builder::views_of(const term& string) const {
+  if (string.text_source < 0) return nullptr;
+  const auto& [entries, indices] = texts_[string.text_source];
+  const bool is_usable =
+      entries.has_views() && indices.step == 1 && address_of(entries.rows) % sizeof(bytes16) == 0;
+  return is_usable ? static_cast<const bytes16*>(entries.rows) : nullptr;
+}
+
 span<const u8> program_builder::first_text_bytes() const {
   const auto found =
       std::ranges::find_if(texts_, [](const text_source& each) { return each.entries.bytes.size > 0; });
@@ -135,7 +149,12 @@ void program_builder::run(i64 rows) {
   if (rows == 0) return;
   const scheduled_program scheduled =
       schedule(steps_, std::min(most_shared_slot_bytes, work_.device()->most_shared_bytes()));
-  place_text_literals();
+  const auto reads_text = [](const instruction& step) { return set_of(step.code) == instruction_set::text; };
+  if (std::ranges::any_of(scheduled.code, reads_text)) {
+    place_text_literals();
+  } else {
+    texts_.clear();
+  }
   const program_tables tables{.texts = upload(texts_), .bytes = reinterpret_cast<const u8*>(upload(tables_))};
   work_.device()->run(interpret_request{{.code = {scheduled.code.data(), std::ssize(scheduled.code)},
                                          .set = scheduled.set,

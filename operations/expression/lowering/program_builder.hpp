@@ -3,6 +3,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -72,6 +73,9 @@ class program_builder {
 
   term add_text(const text_source& source);
   term add_text_literal(std::string literal);
+  // These two are empty for any other term. The views are those of an input, and aligned.
+  std::optional<std::string_view> literal_of(const term& string) const;
+  const bytes16* views_of(const term& string) const;
   // The first input's bytes that are one buffer, if there are any.
   span<const u8> first_text_bytes() const;
 
