@@ -53,7 +53,10 @@ struct aggregate_columns {
   COLWARP_DEVICE void operator()(B block, sized_storage& storage) const {
     if (plan.is_on()) clear(block, storage);
     const i64 rows = keys.stored.rows.size;
-    for (i64 first = block.index() * B::tile; first < rows; first += block.count() * B::tile) {
+    const i64 share = plan.takes_neighbours ? round_up(divide_up(rows, block.count()), B::tile) : B::tile;
+    const i64 end = plan.takes_neighbours ? min((block.index() + 1) * share, rows) : rows;
+    const i64 step = plan.takes_neighbours ? B::tile : block.count() * B::tile;
+    for (i64 first = block.index() * share; first < end; first += step) {
       if (!add_tile(block, storage, first, static_cast<int>(min<i64>(B::tile, rows - first)))) break;
     }
     if (plan.is_on()) flush(block, storage);
@@ -114,7 +117,7 @@ struct aggregate_columns {
   template <block B>
   COLWARP_DEVICE bool find_places(B block, sized_storage& storage, const u64 (&words)[B::items],
                                   int (&places)[B::items]) const {
-    const int copy = block.lane() & ((1 << plan.copy_bits) - 1);
+    const int copy = block.thread() & plan.copy_mask;
     bool has_missed = false;
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {

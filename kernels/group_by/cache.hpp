@@ -139,7 +139,7 @@ struct group_cache {
   // What the cache cannot take stays pending.
   template <block B>
   COLWARP_DEVICE void add(B block, thread_rows<B>& mine) const {
-    const int copy = block.lane() & ((1 << plan.copy_bits) - 1);
+    const int copy = block.thread() & plan.copy_mask;
     const cache_steps<B, Update> steps(block, words, plan, update, mine);
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {

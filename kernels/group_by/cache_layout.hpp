@@ -14,7 +14,9 @@ struct cache_plan {
   int entries = 1 << entry_bits;
   bool is_direct = false;  // a key's entry is its slot in the table
   bool holds_all = false;
+  bool takes_neighbours = false;               // a block's tiles lie side by side
   int block_rows = 1 << (cache_row_bits - 1);  // between one flush and the next
+  int copy_mask = (1 << copy_bits) - 1;
 
   COLWARP_DEVICE bool is_on() const { return probes != 0; }
   COLWARP_DEVICE int cells() const { return entries << copy_bits; }

@@ -67,4 +67,16 @@ inline cache_plan plan_cache(const group_estimate& estimate, int most_cells, i64
   return {.copy_bits = copy_bits, .probes = 1, .entries = entries, .is_direct = true, .holds_all = true};
 }
 
+// After a partition (partition_plan.hpp) a block that takes neighbouring rows meets few of the groups. It is
+// off if even those are too many, or have too few rows to pay for their flush.
+inline cache_plan cache_for_parts(i64 groups, i64 rows, int most_cells) {
+  constexpr i64 fewest_parts = 128;
+  constexpr i64 fewest_rows_per_group = 128;
+  cache_plan plan = cache_for_groups({divide_up(groups, fewest_parts)}, most_cells);
+  if (!plan.holds_all || rows < fewest_rows_per_group * groups) return {};
+  plan.takes_neighbours = true;
+  plan.block_rows = static_cast<int>(min<i64>(divide_up(rows, 8 * fewest_parts), plan.block_rows));
+  return plan;
+}
+
 }  // namespace colwarp::detail

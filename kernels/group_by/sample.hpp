@@ -3,6 +3,7 @@
 
 #include "kernels/aggregators/magnitudes.hpp"
 #include "kernels/aggregators/number_column.hpp"
+#include "kernels/collective/flag.hpp"
 #include "kernels/collective/reduce.hpp"
 #include "kernels/group_by/fixed_point.hpp"
 #include "kernels/hash/sample.hpp"
@@ -21,18 +22,21 @@ struct look_at_row {
   }
 };
 
-// Step i counts row i of the sample if it has the keys of the row before it. It needs whole warps.
+// Step i compares row i of the sample with the row before it. It needs whole warps.
 struct sample_runs {
   static constexpr i64 samples = 1 << 13;
 
   row_keys keys;
   i64 rows;
   u32* repeats;
+  u32* has_fall;
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, i64 index) const {
     const i64 row = sampled_row(index, rows);
-    const u32 count = block.sum_lanes(row != 0 && rows_equal(keys, row - 1, keys, row) ? 1 : 0);
+    const int side = row == 0 ? -1 : compare_rows(keys, row - 1, keys, row);
+    if (side > 0) raise_flag(block, has_fall);
+    const u32 count = block.sum_lanes(side == 0 ? 1 : 0);
     if (block.lane() == 0 && count != 0) block.atomic_add(repeats, count, scope::device);
   }
 };

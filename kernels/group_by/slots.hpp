@@ -1,6 +1,7 @@
 // Steps between rows, slots and the numbers of groups.
 #pragma once
 
+#include "kernels/bitmap/bit_counts.hpp"
 #include "kernels/collective/bitmap.hpp"
 #include "kernels/collective/fault.hpp"
 #include "kernels/collective/flag.hpp"
@@ -21,6 +22,18 @@ struct insert_row_keys {
   COLWARP_DEVICE void operator()(B block, i64 index) const {
     const i64 slot = table.insert_row(block, keys, first_row + index);
     if (slots.data != nullptr) slots.set(index, max(slot, i64{0}));
+  }
+};
+
+// The same for sorted keys, whose runs start at the rows that are set.
+struct number_run {
+  bit_counts starts;
+  i64 first_row;
+  row_numbers slots;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64 index) const {
+    slots.set(index, starts.before(block, first_row + index + 1) - 1);
   }
 };
 
@@ -103,12 +116,12 @@ struct write_group_row {
   slot_table table;
   const i64* slots;
   const u64* first_rows;  // their complements
-  i64* rows;
+  row_numbers rows;
 
   template <block B>
   COLWARP_DEVICE void operator()(B, i64 group) const {
     const i64 slot = slots[group];
-    rows[group] = first_rows == nullptr ? table.row_at(slot) : static_cast<i64>(~first_rows[slot]);
+    rows.set(group, first_rows == nullptr ? table.row_at(slot) : static_cast<i64>(~first_rows[slot]));
   }
 };
 

@@ -36,6 +36,8 @@ struct slot_table : group_table {
   // Where groups have few rows, the number of the row that claimed a key is the group's slot, so that all
   // later steps go through memory nearly in order. These flag those rows.
   span<u8> claims = {};
+  // Where the keys are sorted there is no hash table, and a group's slot is the number of its run.
+  span<const i64> run_starts = {};
 
   // As insert().
   template <block B>
@@ -47,12 +49,15 @@ struct slot_table : group_table {
   }
 
   COLWARP_DEVICE bool is_by_row() const { return claims.data != nullptr; }
-  COLWARP_DEVICE i64 slots() const { return is_by_row() ? claims.size : hashed.slots(); }
+  COLWARP_DEVICE bool is_by_run() const { return run_starts.data != nullptr; }
+  COLWARP_DEVICE i64 slots() const {
+    return is_by_run() ? run_starts.size : is_by_row() ? claims.size : hashed.slots();
+  }
   COLWARP_DEVICE bool is_filled(i64 slot) const {
-    return is_by_row() ? claims[slot] != 0 : hashed.is_filled(slot);
+    return is_by_run() || (is_by_row() ? claims[slot] != 0 : hashed.is_filled(slot));
   }
   COLWARP_DEVICE i64 row_at(i64 slot) const {
-    return is_by_row() ? slot : row_key::row_in(hashed.word_at(slot));
+    return is_by_run() ? run_starts[slot] : is_by_row() ? slot : row_key::row_in(hashed.word_at(slot));
   }
 };
 

@@ -65,6 +65,9 @@ struct exact_adder {
   // The rest is for floats. A cell counts units of 2^cell_unit, for values below cell_limit.
   int cell_unit = 0;
   double cell_limit = 0;
+  // 1.5 * 2^52 of those units, and 2^32 times that; see split().
+  double fine_offset = 0;
+  double coarse_offset = 0;
   // Most values are a whole number of this digit's units. A scale of 0 turns that fast path off.
   int main_digit = 0;
   double main_scale = 0;
@@ -78,8 +81,12 @@ struct exact_adder {
   template <block B>
   COLWARP_DEVICE bool add_to_cell(B block, u32* cell, u64 operand) const {
     auto lowest = static_cast<u32>(operand);
-    u64 upper = values.format.is_signed ? static_cast<i64>(operand) >> 32 : operand >> 32;
-    if (is_float() && !split(bit_cast<double>(operand), lowest, upper)) return false;
+    u64 upper = 0;
+    if (!is_float()) {
+      upper = values.format.is_signed ? static_cast<i64>(operand) >> 32 : operand >> 32;
+    } else if (!split(bit_cast<double>(operand), lowest, upper)) {
+      return false;
+    }
     add_amount(block, cell, lowest, upper);
     return true;
   }
@@ -156,16 +163,15 @@ struct exact_adder {
   // Adding 1.5 * 2^52 units rounds a value to whole units, and leaves their number in the low bits.
   template <bool Branchless = false>
   COLWARP_DEVICE bool split(double value, u32& lowest, u64& upper) const {
-    const u64 fine_bits = static_cast<u64>(cell_unit + 1075) << 52 | u64{1} << 51;
-    const u64 coarse_bits = fine_bits + (u64{32} << 52);
-    const double coarse = value + bit_cast<double>(coarse_bits);
-    const double rest = value - (coarse - bit_cast<double>(coarse_bits));
-    const double fine = rest + bit_cast<double>(fine_bits);
+    const double coarse = value + coarse_offset;
+    const double rest = value - (coarse - coarse_offset);
+    const double fine = rest + fine_offset;
+    const auto high_word = [](double each) { return static_cast<u32>(bit_cast<u64>(each) >> 32); };
     lowest = static_cast<u32>(bit_cast<u64>(fine));
-    upper = bit_cast<u64>(coarse) - coarse_bits + (static_cast<i64>(bit_cast<u64>(fine) - fine_bits) >> 32);
-    if constexpr (Branchless)
-      return (__builtin_fabs(value) < cell_limit) & (fine - bit_cast<double>(fine_bits) == rest);
-    return __builtin_fabs(value) < cell_limit && fine - bit_cast<double>(fine_bits) == rest;
+    upper = bit_cast<u64>(coarse) - bit_cast<u64>(coarse_offset) +
+            static_cast<i32>(high_word(fine) - high_word(fine_offset));
+    if constexpr (Branchless) return (__builtin_fabs(value) < cell_limit) & (fine - fine_offset == rest);
+    return __builtin_fabs(value) < cell_limit && fine - fine_offset == rest;
   }
 
   // Returns whether the window holds it.

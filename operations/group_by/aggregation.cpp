@@ -33,8 +33,11 @@ void set_fast_paths(add_exactly& update, int top) {
   const fixed_window& window = update.window;
   constexpr int highest_unit = 900;  // the constants that split a value would overflow above it
   update.cell_unit = max(top + 2 - add_exactly::cell_value_bits, window.unit);
-  if (update.cell_unit <= highest_unit)
+  if (update.cell_unit <= highest_unit) {
     update.cell_limit = std::ldexp(1, min(update.cell_unit + add_exactly::cell_value_bits, window.top));
+    update.fine_offset = std::ldexp(1.5, update.cell_unit + 52);
+    update.coarse_offset = std::ldexp(update.fine_offset, 32);
+  }
   update.main_digit = max(top - aligned_bits - window.unit, 0) / 64;
   const double scale = std::ldexp(1, -(window.unit + 64 * update.main_digit));
   update.main_scale = std::isfinite(scale) ? scale : 0;

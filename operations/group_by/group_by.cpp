@@ -4,10 +4,11 @@
 //   1. Sample the keys and floats' exponents     grouping.cpp        sample.hpp
 //      (unless the rows are few)
 //   2. Size the hash table                       strategy.cpp
+//      (sorted keys number their runs instead)   grouping.cpp
 //   3. List the updates that the aggregates need aggregations.cpp    updates.hpp, any_update.hpp
 //   4. Insert the keys and make the updates      passes.cpp          pack.hpp, aggregate_columns.hpp,
 //      (again if the sample misled)                                  aggregate.hpp
-//   5. List the filled slots, in the order asked grouping.cpp        slots.hpp
+//   5. List the filled slots, in the order asked grouping_order.cpp  slots.hpp
 //   6. Make the passes that need a first result  aggregation.cpp     squares.hpp, aggregate.hpp
 //      (some variances, argmin, wide decimals)
 //   7. Collect each group's partial aggregates   aggregation.cpp     partials.hpp
@@ -49,6 +50,11 @@ void sort_groups(comparison& results, std::size_t key_count) {
   }
 }
 
+// Its error names the group's place in the result.
+bool may_overflow(const aggregation& wanted) {
+  return wanted.aggregate == agg::sum && !wanted.values.type().value_type().is_float();
+}
+
 struct group_by_operation {
   std::string_view name;
   table keys;
@@ -79,7 +85,8 @@ struct group_by_operation {
     for (const aggregation& each : wanted) {
       if (!takes_pairs(each.aggregate) && !rows_by_id::computes(each.aggregate)) aggregations.add(work, each);
     }
-    const grouping found(work, keys, aggregations, options.order, kept);
+    const grouping found(work, keys, aggregations, options.order, kept,
+                         std::ranges::none_of(wanted, may_overflow));
 
     grouped_table result{found.keys(), {}};
     std::optional<rows_by_id> rows;
@@ -99,6 +106,8 @@ struct group_by_operation {
       }
     }
     last_steps.flush();
+    found.put_in_order(result.keys);
+    found.put_in_order(result.aggregates);
     return result;
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/groups/runs.hpp"
 #include "kernels/hash/sample_plan.hpp"
 
 namespace colwarp::detail {
@@ -10,9 +11,8 @@ namespace {
 
 // Other keys than a single word become words or slots so many bytes at a time, which bounds the scratch.
 constexpr i64 part_bytes = i64{1} << 25;
-// Up to these sizes one launch does what otherwise takes a filter with a wait, or a sort.
+// Up to this size one launch does what otherwise takes a filter with a wait.
 constexpr i64 most_listed_slots = 1 << 16;
-constexpr i64 most_counted_groups = 512;
 constexpr i64 most_unsampled_bytes = i64{8} << 20;
 
 int bytes_for_word(u64 highest) {
@@ -33,6 +33,7 @@ class grouping::feedback {
   struct table_status {
     key_sample sample;
     u32 repeats;
+    u32 has_fall;
     // The rest is of one try.
     u32 is_full;
     u32 listed_groups;
@@ -65,7 +66,7 @@ class grouping::feedback {
 };
 
 grouping::grouping(call& work, const table& keys, group_aggregations aggregations, group_order order,
-                   bitmap kept)
+                   bitmap kept, bool may_defer_order)
     : work_(work), key_columns_(keys), rows_(keys[0].size()), kept_(kept), pool_(work.device()) {
   load_keys();
   const bool is_sampled = !has_few_rows(aggregations);
@@ -83,7 +84,7 @@ grouping::grouping(call& work, const table& keys, group_aggregations aggregation
 
   if (found.status.lacks_first_row != 0)
     run_passes({first_rows_job()}, {strategy_->rows_to_meet_groups(), rows_});
-  order_groups(order);
+  order_groups(order, may_defer_order);
   run_later_passes(aggregations);
   partials_ = aggregations.collect(work.device(), *slots_);
 }
@@ -105,7 +106,9 @@ void grouping::load_keys() {
   has_word_keys_ = keys_.size() == 1 && texts.empty();
   if (texts.empty()) return;
   upload_keys();
-  texts_.emplace(work_, texts, row_keys_);
+  int other_bits = 0;
+  for (const key_view& each : key_views_) other_bits += packed_fields::bits_for(each);
+  texts_.emplace(work_, texts, row_keys_, other_bits);
 }
 
 void grouping::upload_keys() {
@@ -157,7 +160,8 @@ void grouping::take_samples(group_aggregations& aggregations, feedback& found) {
     device.run(key_sample_request{row_keys_, rows_, &status->sample});
   }
   if (!texts_ && rows_ > most_sampled_rows)
-    device.run(each_bit<sample_runs>{sample_runs::samples, {row_keys_, rows_, &status->repeats}});
+    device.run(
+        each_bit<sample_runs>{sample_runs::samples, {row_keys_, rows_, &status->repeats, &status->has_fall}});
   aggregations.sample(device);
   found.download();
 
@@ -174,10 +178,34 @@ void grouping::take_samples(group_aggregations& aggregations, feedback& found) {
       found.status.repeats >= sample_runs::samples / 4)
     has_word_keys_ = false;
   if (packing_) strategy_->follow_packed_words(packing_->highest_word());
+  // Longer runs are as fast through the cache.
+  if (!texts_ && rows_ > most_sampled_rows && found.status.has_fall == 0 && !strategy_->estimate().has_runs())
+    follow_sorted_runs();
+}
+
+// It changes nothing unless all the keys ascend.
+void grouping::follow_sorted_runs() {
+  if (std::ranges::any_of(plain_keys_, is_boolean, &column::type)) return;
+  call step = work_.part();
+  const column starts = step.temporary(type_id::boolean, rows_);
+  auto* on_device =
+      data_of<group_findings>(step.hold(pool_.take(divide_up(sizeof(group_findings), sizeof(u64)))));
+  step.device()->run(mark_runs{row_keys_, rows_, data_of<u32>(starts), on_device});
+  group_findings findings{};
+  step.device()->download(&findings, on_device, sizeof findings);
+  if ((findings.directions & group_findings::falling) != 0) return;
+
+  const kept_rows runs = count_set_bits(work_, {first_row(starts)}, rows_);
+  runs_ = runs.marks;
+  table_.run_starts = {data_of<i64>(work_.hold(kept_row_numbers(work_, runs, rows_))), runs.count};
+  has_word_keys_ = false;
+  packing_.reset();
+  finds_first_rows_ = kept_.is_present();
 }
 
 // An empty table, without the flaw that ended the last try.
 void grouping::start_table(const feedback& found) {
+  if (table_.is_by_run()) return;
   if (found.status.is_full == group_table::null_word_is_taken) {
     has_word_keys_ = false;
   } else if (found.status.is_full != 0 && !(texts_ && texts_->adapt(found.status.is_full))) {
@@ -252,6 +280,8 @@ void grouping::for_each_part(row_range rows, const std::function<void(const keye
       }
     } else if (texts_) {
       texts_->insert(part, numbers_of(words));
+    } else if (table_.is_by_run()) {
+      device.run(each<number_run>{part.size(), {runs_, first, numbers_of(words)}});
     } else {
       device.run(each<insert_row_keys>{
           part.size(), {.table = table_, .keys = row_keys_, .first_row = first, .slots = numbers_of(words)}});
@@ -270,7 +300,7 @@ void grouping::list_groups(feedback& found) {
                           .lacks_first_row = &found.status_on_device()->lacks_first_row,
                           .is_filtered = kept_.is_present()};
   slots_.reset();
-  if (size <= most_listed_slots) {
+  if (size <= most_listed_slots && !table_.is_by_run()) {
     const column list = allocate_column(step.device(), type_id::int64, size, false);
     device.run(each_bit<list_group_slot>{
         size, {slots, data_of<i64>(list), &found.status_on_device()->listed_groups}});
@@ -282,24 +312,6 @@ void grouping::list_groups(feedback& found) {
   device.run(each_bit<mark_group_slot>{size, {slots, data_of<u32>(marks)}});
   slots_ = set_bit_numbers(step, {first_row(marks)}, size);
   found.download();
-}
-
-void grouping::order_groups(group_order order) {
-  if (order == group_order::sorted) return sort_slots(select_keys(keys()));
-  if (order == group_order::any) return;
-  if (groups() > most_counted_groups)
-    return sort_slots({{work_.reorder(*first_rows_, *slots_)}, {{.descending = true}}});
-  const column ordered = allocate_column(work_.device(), type_id::int64, groups(), false);
-  work_.device()->run(each<place_by_first_row>{
-      groups(), {{data_of<i64>(*slots_), groups()}, data_of<u64>(*first_rows_), data_of<i64>(ordered)}});
-  slots_ = ordered;
-}
-
-void grouping::sort_slots(const key_columns& by) {
-  call step = work_.part();
-  const column order = allocate_row_numbers(step, groups());
-  sort_row_numbers(step, by, numbers_of(order));
-  slots_ = step.reorder(*slots_, order);
 }
 
 void grouping::run_later_passes(group_aggregations& aggregations) {

@@ -14,14 +14,17 @@ namespace colwarp::detail {
 // Finds the groups of checked keys, and the partials of some aggregations over them. It waits.
 class grouping {
  public:
-  // A group needs a row that is `kept`.
+  // A group needs a row that is `kept`. With `may_defer_order`, results are in order only after
+  // put_in_order().
   grouping(call& work, const table& keys, group_aggregations aggregations, group_order order,
-           bitmap kept = {});
+           bitmap kept = {}, bool may_defer_order = false);
 
   i64 groups() const { return slots_->size(); }
   const std::vector<group_partials>& partials() const { return partials_; }
   // With the types and names of those given.
   table keys() const;
+  // For columns with a row for each group.
+  void put_in_order(table& results) const;
   // For each row. One that is not kept gets that of any group.
   column ids() const;
   // The same in two steps, for some rows at a time.
@@ -41,14 +44,15 @@ class grouping {
   bool has_few_rows(const group_aggregations& aggregations) const;
   void size_by_rows(group_aggregations& aggregations);
   void take_samples(group_aggregations& aggregations, feedback& found);
+  void follow_sorted_runs();
   void start_table(const feedback& found);
   void run_first_passes(group_aggregations& aggregations, const feedback& found);
   void run_passes(const std::vector<column_job>& jobs, row_range rows) const;
   void for_each_part(row_range rows, const std::function<void(const keyed_rows&)>& use) const;
   column_job first_rows_job() const;
   void list_groups(feedback& found);
-  void order_groups(group_order order);
-  void sort_slots(const key_columns& by);
+  void order_groups(group_order order, bool may_defer);
+  column groups_in(group_order order) const;
   void run_later_passes(group_aggregations& aggregations);
 
   bool holds_words() const { return has_word_keys_ || packing_; }
@@ -73,8 +77,10 @@ class grouping {
   std::optional<group_strategy> strategy_;
   slot_table table_;
   std::optional<column> table_words_, claims_;
+  bit_counts runs_;                   // their starts, if the table goes by them
   std::optional<column> slots_;       // of each group
   std::optional<column> first_rows_;  // for each slot, the complement of its first row, where that is needed
+  std::optional<column> deferred_order_;
   std::vector<group_partials> partials_;
 };
 

@@ -49,12 +49,12 @@ column grouping::stored_keys(std::size_t place, const data_type& type) const {
 }
 
 column grouping::row_of_each_group(call& step) const {
-  const column rows = step.temporary(type_id::int64, groups());
+  const column rows = step.temporary(type_for_numbers(rows_), groups());
   step.device()->run(each<write_group_row>{groups(),
                                            {.table = table_,
                                             .slots = data_of<i64>(*slots_),
                                             .first_rows = first_rows_ ? data_of<u64>(*first_rows_) : nullptr,
-                                            .rows = data_of<i64>(rows)}});
+                                            .rows = numbers_of(rows)}});
   return rows;
 }
 

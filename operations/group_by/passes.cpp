@@ -79,6 +79,8 @@ class pass_planner {
     if (std::ssize(jobs) > aggregate_columns::most_updates || !can_list(jobs[0]) || !can_list(last[0]))
       return false;
     if (cache_for(others).holds_all || cache_for(last).holds_all) return cache_for(jobs).holds_all;
+    if (parts_cache_for(jobs).is_on()) return true;
+    if (parts_cache_for(others).is_on()) return false;
     if (cache_for(jobs).is_on()) return most_cells(jobs) >= fewest_cells;
     if (touched_bytes(jobs) <= most_cached_bytes) return true;
     if (can_partition(others) || can_partition(last)) return can_partition(jobs);
@@ -87,9 +89,11 @@ class pass_planner {
   }
 
   void run(job_list jobs) const {
+    if (const cache_plan of_parts = parts_cache_for(jobs); of_parts.is_on())
+      return device_.run(columns_pass_request{list_kernel(jobs, of_parts), true});
     const std::optional<lone_update> update = jobs.size() == 1 ? alone(jobs[0]) : std::nullopt;
     if (!update || (can_list(jobs[0]) && needs_direct_cache(jobs)))
-      return device_.run(columns_pass_request{list_kernel(jobs), partitions(jobs)});
+      return device_.run(columns_pass_request{list_kernel(jobs, cache_for(jobs)), partitions(jobs)});
     device_.run(group_pass_request{.pass = {.keys = input_.keys,
                                             .values = jobs[0].values,
                                             .first_row = input_.rows.begin,
@@ -118,6 +122,15 @@ class pass_planner {
                       table.words == nullptr || table.is_direct ? input_.slots : 0);
   }
 
+  // A partition costs about as much as two atomics for each row, which a cache of its parts then spares.
+  cache_plan parts_cache_for(job_list jobs) const {
+    constexpr int fewest_atomics = 3;
+    const auto is_wide = [](const column_job& job) { return std::holds_alternative<add_widely>(job.update); };
+    const bool gains = planes(jobs) >= fewest_atomics || std::ranges::any_of(jobs, is_wide);
+    if (!gains || !can_list(jobs[0]) || cache_for(jobs).holds_all || !can_rearrange(jobs)) return {};
+    return cache_for_parts(input_.estimate.groups, input_.rows.size(), most_cells(jobs));
+  }
+
   bool needs_direct_cache(job_list jobs) const {
     return cache_for(jobs).is_direct && !input_.estimate.has_runs() &&
            !plan_cache(input_.estimate, min(most_cells(jobs), 1 << paired_cache_bits)).holds_all;
@@ -133,18 +146,19 @@ class pass_planner {
   }
   i64 touched_bytes(job_list jobs) const { return input_.slots * (1 + planes(jobs)) * i64{sizeof(u64)}; }
 
-  // A partition would bring a hot key to the blocks only when their caches are full. It loses the numbers of
-  // the rows, unless those are the values.
-  bool can_partition(job_list jobs) const {
+  // A partition would bring a hot key to the blocks only when their caches are full.
+  bool can_partition(job_list jobs) const { return !input_.estimate.has_hot_keys && can_rearrange(jobs); }
+
+  // That loses the numbers of the rows, unless those are the values.
+  bool can_rearrange(job_list jobs) const {
     const integer_column& keys = input_.keys.stored;
     const integer_column& values = jobs[0].values;
     const auto suits = [&](const column_job& job) {
       return is_same_column(job.values, values) &&
              !(std::holds_alternative<keep_largest>(job.update) && reads_group(job));
     };
-    return input_.table.hashed.words != nullptr && !input_.estimate.has_hot_keys &&
-           !input_.estimate.has_runs() && keys.bytes >= 4 && !keys.rows.validity.is_present() &&
-           values.bytes != 0 && values.bytes <= 8 && values.first == 0 &&
+    return input_.table.hashed.words != nullptr && !input_.estimate.has_runs() && keys.bytes >= 4 &&
+           !keys.rows.validity.is_present() && values.bytes != 0 && values.bytes <= 8 && values.first == 0 &&
            !values.rows.validity.is_present() && std::ranges::all_of(jobs, suits);
   }
 
@@ -153,8 +167,8 @@ class pass_planner {
                                                      : touched_bytes(jobs) > most_cached_bytes);
   }
 
-  aggregate_columns list_kernel(job_list jobs) const {
-    aggregate_columns kernel{.keys = input_.keys, .table = input_.table, .plan = cache_for(jobs)};
+  aggregate_columns list_kernel(job_list jobs, const cache_plan& plan) const {
+    aggregate_columns kernel{.keys = input_.keys, .table = input_.table, .plan = plan};
     const int cells = kernel.plan.is_on() ? kernel.plan.cells() : 0;
     const auto reserve = [&](int bytes) {
       return std::exchange(kernel.storage_bytes, kernel.storage_bytes + bytes);

@@ -9,6 +9,8 @@ void launch(launcher& device, const find_groups_request& work) {
   find_groups(device, work.groups, work.keys);
 }
 
+void launch(launcher& device, const mark_runs& kernel) { launch_over(device, kernel, kernel.size); }
+
 void launch(launcher& device, const move_request& work) { launch_move(device, work.move); }
 
 void launch(launcher& device, const arrange_validity_request& work) {
@@ -37,7 +39,7 @@ void launch(launcher& device, const renumber_request& work) {
   launch_each_if(device, work.groups.if_split(), work.groups.size, work.step);
 }
 
-const launches<find_groups_request, move_request, arrange_validity_request, settle_request,
+const launches<find_groups_request, mark_runs, move_request, arrange_validity_request, settle_request,
                restore_order_request, renumber_request>
     entered;
 

@@ -28,7 +28,7 @@ class HugeGroupBy : public group_by_test {};
 COLWARP_TEST_ON(HugeGroupBy, "cuda", "hip", "cpu");
 
 TEST_P(LargeGroupBy, AroundEachNumberOfCopiesAndTheEndOfTheCache) {
-  for (const int64_t edge : {4, 8, 16, 32, 64, 128, 1536, 5000}) {
+  for (const int64_t edge : {4, 8, 16, 32, 64, 128, 1536, 5000, 9000}) {
     for (const int64_t groups : {edge, edge + 1})
       ASSERT_TRUE(sums_and_picks_agree({sparse_keys(groups, 7000)})) << groups << " groups";
   }
@@ -99,6 +99,47 @@ TEST_P(LargeGroupBy, KeysInRuns) {
     EXPECT_TRUE(
         agrees({keys}, {{values, agg::sum}}, {.order = run == 9 ? group_order::any : group_order::first}));
   }
+}
+
+// These need no hash table, unless one row that the sample missed is out of order.
+TEST_P(LargeGroupBy, SortedKeysInShortRuns) {
+  const int64_t size = sampled_rows + 300;
+  int64_t key = -1000;
+  std::vector<cell> keys =
+      cells_of(tabulated(type_id::int64, size, [&] { return key += random.one_in(3) ? 9 : 0; }));
+  keys[size - 2] = keys[size - 1] = {};
+  const column values = make({type_id::float64, size, spread::uniform, nulls::sparse});
+  group_options filtered = any_options();
+  filtered.where = make({type_id::boolean, size, spread::any_bits, nulls::sparse});
+  const column sorted = column_of(type_id::int64, keys);
+  EXPECT_TRUE(agrees({sorted}, {{values, agg::sum}, {values, agg::argmax}}, filtered));
+  if (is_slow()) return;
+
+  const column constant = tabulated(type_id::int8, size, [] { return 3; });
+  for (const group_order order : all_group_orders) {
+    EXPECT_TRUE(agrees({sorted}, {{values, agg::var}, {values, agg::median}}, {.order = order}));
+    EXPECT_TRUE(agrees({constant, sorted}, {{constant, agg::sum}}, {.order = order}));
+  }
+  const std::vector<int64_t> sample = sampled_group_rows(size);
+  int64_t row = 100;
+  while (std::ranges::count(sample, row) != 0) ++row;
+  keys[row] = keys[0];
+  EXPECT_TRUE(agrees({column_of(type_id::int64, keys)}, {{values, agg::sum}}, {}));
+}
+
+// With the fixture's little room, their results are put in order after they are whole.
+TEST_P(LargeGroupBy, ManyGroupsInEachOrder) {
+  const column keys = sparse_keys(900, 2000);
+  const column values = make({type_id::float64, keys.size(), spread::uniform, nulls::half});
+  for (const group_order order : {group_order::first, group_order::sorted}) {
+    EXPECT_TRUE(agrees({keys}, {{values, agg::mean}, {values, agg::count_distinct}, {values, agg::argmin}},
+                       {.order = order}));
+  }
+}
+
+TEST_P(LargeGroupBy, WideSumsPastTheCache) {
+  EXPECT_TRUE(agrees({sparse_keys(20'000, 24'000)},
+                     {{make({type_id::float64, 24'000, spread::wide}), agg::sum}}, {}));
 }
 
 TEST_P(LargeGroupBy, StraysThatTheSampleMisses) {
@@ -202,6 +243,32 @@ TEST_P(HugeGroupBy, AnAccumulatorHoldsStraysUntilThereAreTooMany) {
   EXPECT_TRUE(agrees_so_far(grouped_accumulator::from_state(on, totals.state())));
   EXPECT_GT(bytes_after(3000, 2000), 500);
   EXPECT_TRUE(agrees_so_far(totals));
+}
+
+// Each part of a partition then has so few groups that a cache holds them.
+TEST_P(HugeGroupBy, SeveralUpdatesOfGroupsPastTheCache) {
+  const int64_t groups = 7000;
+  const int64_t size = 140 * groups;
+  const auto value_of = [](int64_t row) { return std::ldexp(1, static_cast<int>(row % 3) * 60 - 60); };
+  for (const int64_t spacing : {1, 1'000'003}) {
+    std::vector<int64_t> keys(size);
+    std::vector<double> values(size);
+    for (int64_t row = 0; row < size; ++row) {
+      keys[row] = row * 11 % groups * spacing;
+      values[row] = row < groups ? 0.75 : row / groups % 2 == 0 ? value_of(row - groups) : -value_of(row);
+    }
+    const column x = column::view(values);
+    // All but the first row of each group and the last cancel.
+    const grouped_table found = group_by(on, {column::view(keys)},
+                                         {{x, agg::sum}, {x, agg::row_count}, {x, agg::min}, {x, agg::max}});
+    std::vector<double> totals(groups);
+    for (int64_t group = 0; group < groups; ++group) totals[group] = 0.75 - value_of(size - groups + group);
+    EXPECT_TRUE(same(found.keys[0], column::view(keys).slice(0, groups)));
+    EXPECT_EQ(found.aggregates[0].to_vector<double>(), totals);
+    EXPECT_EQ(found.aggregates[1].to_vector<int64_t>(), std::vector<int64_t>(groups, 140));
+    EXPECT_EQ(found.aggregates[2].to_vector<double>(), std::vector<double>(groups, -0x1p60));
+    EXPECT_EQ(found.aggregates[3].to_vector<double>(), std::vector<double>(groups, 0x1p60));
+  }
 }
 
 TEST_P(HugeGroupBy, SparseKeysInShortRuns) {

@@ -80,6 +80,16 @@ struct group_lister : lister {
         [](args a) { return distinct(a.on, a.in); }, waits);
     add("distinct", {small}, [](args a) { return distinct(a.on, a.in); }, waits);
     add(
+        "distinct with its groups sorted by their first rows", {sparse_keys(2000, 1500)},
+        [](args a) { return distinct(a.on, a.in); }, waits);
+    add(
+        "distinct of short text and a number", {column::of_text({"a", "bc", "a"}), labels(2, 3)},
+        [](args a) { return distinct(a.on, a.in); }, waits);
+    add(
+        "distinct of sorted keys",
+        {tabulated(type_id::int32, (1 << 16) + 1, [row = 0]() mutable { return row++ / 6; })},
+        [](args a) { return distinct(a.on, a.in); }, waits);
+    add(
         "grouped_accumulator", {labels(40), labels(40), small},
         [](args a) {
           grouped_accumulator totals(a.on, {type_id::int32}, {{agg::std, type_id::int16}});
