@@ -20,7 +20,7 @@ struct btree_shape {
 template <class T>
 constexpr btree_shape btree_shape_of(bool is_large) {
   const int bits = sizeof(T) <= 4 ? 3 : sizeof(T) == 8 ? 2 : 1;
-  return is_large ? btree_shape{bits, bits + 1, bits + 3} : btree_shape{bits, bits, bits};
+  return is_large ? btree_shape{bits + 1, bits + 1, bits + 4} : btree_shape{bits, bits, bits};
 }
 
 // Level 0 is the keys, cut into leaves of aligned lines. Entry i of each further level is the last key of

@@ -29,6 +29,8 @@ inline constexpr i64 portion_tiles = 1 << 14;
 template <class U, class Order, bool Carries>
 struct sort_digit {
   static constexpr launch_shape shape = radix_shape(sizeof(U), Carries);
+  // Blocks that loop over the tiles make a needless launch cheap. Other shapes have no registers for it.
+  static constexpr bool loops = sizeof(U) == 8;
 
   template <block B>
   struct shared {
@@ -62,13 +64,22 @@ struct sort_digit {
     if ((is_prefix_pass ? schedule->uses_prefix : schedule->uses_all_digits) == 0) return;
     const radix_schedule::pass pass = (is_prefix_pass ? schedule->prefix_passes : schedule->passes)[digit];
     if (!pass.is_needed) return;
+    COLWARP_LOOP
+    while (sort_next_tile(block, pass, storage) && loops) {
+    }
+  }
+
+ private:
+  // False if none is left.
+  template <block B>
+  COLWARP_DEVICE bool sort_next_tile(B block, const radix_schedule::pass& pass, shared<B>& storage) const {
     const row_range rows = schedule->rows;
     const u32 mask = schedule->digit_mask;
 
     clear_warp_histogram(block, storage);
     const auto tile = static_cast<int>(take_ticket(block, tickets, storage.ticket));
     const i64 first = rows.begin + portion_first + i64{tile} * B::tile;
-    if (first >= rows.end) return;
+    if (tile >= portion_tiles || first >= rows.end) return false;
     const auto size = static_cast<int>(min<i64>(B::tile, rows.end - first));
 
     U keys[B::items];
@@ -88,9 +99,9 @@ struct sort_digit {
     u8 digits[B::items];
     scatter_keys(block, pass, mask, size, digits, storage);
     if constexpr (Carries) scatter_values(block, pass, size, values, ranks, digits, storage);
+    return true;
   }
 
- private:
   template <block B>
   COLWARP_DEVICE void clear_next_look_back(B block) const {
     for (i64 i = block.index() * B::threads + block.thread(); i < next_words.size;

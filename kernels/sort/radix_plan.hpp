@@ -58,7 +58,7 @@ void run_radix_passes(E& device, const sort_arrays& arrays, const Order& order, 
                            .chain = {words + digit_values},
                            .tickets = words,
                            .next_words = {next_words, half / 4}},
-                    blocks);
+                    kernel::loops ? min(blocks, device.resident_blocks(kernel{.order = order})) : blocks);
     }
   }
 }

@@ -17,7 +17,8 @@ void select_top_k(E& device, select_best_rows<U> kernel) {
   const i64 segments = kernel.input.count;
   const i64 length = kernel.input.length();
   const i64 filling = min(device.resident_blocks(kernel) / segments, length / shortest_top_k_part(kernel.k));
-  const i64 parts = max(filling, divide_up(length, kernel.longest_part));
+  // Half a device is faster than a second round.
+  const i64 parts = max(filling > 2 ? filling : 1, divide_up(length, kernel.longest_part));
   if (parts == 1) return device.launch(kernel, segments);
 
   const i64 winners = segments * parts * kernel.k;
