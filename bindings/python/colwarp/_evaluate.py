@@ -141,14 +141,14 @@ def call_on_table(
 ) -> Call:
     """Return a call on a Table, whose columns need no reading. One of them stands for where it lies."""
     _require_readable(operation, formulas, table._carried)
-    first = table._table.columns[0]
+    first = table._table.first
     place = _sources.Source(first.device, lambda _: first)
     return Call(operation, backend, {"the table": place, **formulas.operands}, {"out": out})
 
 
 def finish_like(call: Call, table: Table, rows: _native.Table) -> Table:
     """Return the result of `call_on_table` that moves rows. The last column is written last."""
-    call.finish(rows.columns[-1])
+    call.finish(rows.last)
     return table._like(rows, context=call.context)
 
 

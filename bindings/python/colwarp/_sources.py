@@ -74,7 +74,7 @@ def for_reading(value: Any) -> Source | list[Any]:
     if isinstance(value, DeviceArray):
         label = Label(value.field.nullable, value.field.metadata)
         return Source(value.device, lambda on: _native.import_array(on, *value.capsules), label=label)
-    if hasattr(value, "__dlpack__"):
+    if hasattr(value, "__dlpack__") and not isinstance(value, np.generic):
         return _from_tensor(value, writing=False)
     if isinstance(value, Operators):
         raise TypeError("it is an expression, but must be a column; compute it with evaluate or with_columns")

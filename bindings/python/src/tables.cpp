@@ -65,6 +65,8 @@ void bind_fields_and_tables(nb::module_& module) {
              self.push_back(field{name, added.type(), nullable, metadata_of(metadata)}, added);
            })
       .def_prop_ro("columns", [](const table& self) { return std::vector<column>(self.begin(), self.end()); })
+      .def_prop_ro("first", [](const table& self) { return self.front(); })
+      .def_prop_ro("last", [](const table& self) { return self.back(); })
       .def_prop_ro("names", &table::names)
       .def_prop_ro("rows", &table::rows)
       .def_prop_rw(
