@@ -48,7 +48,8 @@ for card; do
   export COLWARP_ACT_AS=$card
   run "$card.check" colwarp_check cuda
   run "$card.typed" colwarp_typed_tests_cuda
-  # A build from raw flags has no list of its cards, so it has to open a context to learn that it can run.
-  run "$card.columns" colwarp_tests --gtest_filter='*/cuda-*.ListingBackendsOpensNoContext/*'
+  # A build from raw flags has no list of its cards, so it opens a context to learn that it can run.
+  # The tests that no context is open cannot pass then.
+  run "$card.columns" colwarp_tests --gtest_filter='*/cuda-CardsDeathTest.*'
 done
 exit "$status"
