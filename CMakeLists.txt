@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(colwarp VERSION 0.1.0 DESCRIPTION "GPU kernels for columnar data, written once" LANGUAGES CXX)
+project(colwarp VERSION 0.2.0 DESCRIPTION "GPU kernels for columnar data, written once" LANGUAGES CXX)
 
 set(COLWARP_CUDA AUTO CACHE STRING "Build the cuda backend: AUTO, ON or OFF")
 set(COLWARP_HIP AUTO CACHE STRING "Build the hip backend: AUTO, ON or OFF")
