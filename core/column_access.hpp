@@ -85,6 +85,10 @@ inline row_numbers numbers_of(const column& numbers) {
   return {first_row(numbers), static_cast<int>(numbers.type().row_bytes())};
 }
 
+inline data_type type_for_numbers(i64 most) {
+  return row_numbers::bytes_for(most) == 4 ? type_id::int32 : type_id::int64;
+}
+
 // The choice of `count` rows, `step` apart.
 inline row_choice every_row(i64 count, i64 first = 0, i64 step = 1) {
   return {{.rows = {.size = count}, .first = first, .step = step}};

@@ -18,10 +18,6 @@ key_columns select_keys(const table& rows, const sort_keys& keys = {});
 row_keys load_row_keys(call& work, const key_columns& keys);
 row_keys upload_row_keys(call& work, const std::vector<key_view>& ranked);
 
-inline data_type type_for_numbers(i64 most) {
-  return row_numbers::bytes_for(most) == 4 ? type_id::int32 : type_id::int64;
-}
-
 // Scratch for a row's number, or a distance between two, for each of `size` rows.
 inline column allocate_row_numbers(call& work, i64 size) {
   return work.temporary(type_for_numbers(size), size);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "operations/keys/keys.hpp"
 #include "operations/text/text_table.hpp"
 
 namespace colwarp::detail {
