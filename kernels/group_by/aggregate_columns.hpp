@@ -10,6 +10,7 @@
 
 #include "kernels/group_by/any_update.hpp"
 #include "kernels/group_by/cache.hpp"
+#include "kernels/group_by/entering_add.hpp"
 
 namespace colwarp::detail {
 
@@ -20,16 +21,6 @@ struct column_update {
   bool has_new_values = true;  // or else those of the update before it
   int cells_at = 0;            // these two are bytes of shared storage
   int counts_at = 0;
-};
-
-// Past the cache, each access to the table costs about as much as an atomic. A direct table needs none to
-// find a slot, and only one row of a group has to enter the key: an add that finds a total of 0 says which.
-struct entering_add {
-  u64* totals = nullptr;  // none if every row looks at the table
-  bool is_count = false;  // or else it adds the first update's values, which are integers
-  u64 sign_bit = 0;
-
-  COLWARP_DEVICE u64 amount(u64 stored) const { return is_count ? 1 : (stored ^ sign_bit) - sign_bit; }
 };
 
 struct aggregate_columns {
@@ -84,8 +75,8 @@ struct aggregate_columns {
     load_stored_bits(block, keys.stored, first, size, words);
     load_stored_bits(block, updates[0].values, first, size, stored);
     make_key_words(block, keys, table, row_of, words);
-    if (!(entering.totals != nullptr ? enter_by_adding(block, words, stored, size, places)
-                                     : find_places(block, storage, words, places)))
+    if (!(entering.is_on() ? enter_by_adding(block, words, stored, size, places)
+                           : find_places(block, storage, words, places)))
       return false;
     if (size != B::tile)
       for_items(places, [&](int place, int item) {
@@ -156,14 +147,15 @@ struct aggregate_columns {
       const u64 slot = words[item] == key_set_apart ? direct.capacity : words[item] - direct.base;
       const bool has_slot = words[item] == key_set_apart || slot < static_cast<u64>(direct.capacity);
       is_full = is_full || !has_slot;
-      places[item] = ~static_cast<int>(slot);
-      before[item] = 0;
-      if (has_slot && block.thread() + item * B::threads < size)
-        before[item] = block.atomic_add(entering.totals + slot, entering.amount(stored[item]), scope::device);
+      const bool is_added = has_slot && block.thread() + item * B::threads < size;
+      places[item] = is_added ? ~static_cast<int>(slot) : nowhere;
+      before[item] = is_added ? entering.add(block, slot, stored[item]) : 0;
     }
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {
       if (before[item] == 0) table.insert(block, words[item]);  // which also reports a key with no slot
+      if (entering.is_packed() && places[item] != nowhere)
+        entering.carry(block, ~places[item], stored[item], before[item]);
       block.sync_warp();
     }
     return block.ballot(is_full) == 0;

@@ -38,6 +38,8 @@ void aggregate_groups(E& device, aggregate_columns kernel, bool partitions) {
       partitions ? partitioned_rows(device, kernel.table, kernel.keys, values) : partitioned_rows();
   if (partitions) kernel.updates[0].values = values;
   launch_pass(device, kernel, kernel.keys.stored.rows.size);
+  if (kernel.entering.is_packed())
+    launch_each(device, kernel.table.hashed.slots(), unpack_count{kernel.entering});
 }
 
 }  // namespace colwarp::detail

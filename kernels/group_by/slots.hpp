@@ -25,7 +25,22 @@ struct insert_row_keys {
   }
 };
 
-// The same for sorted keys, whose runs start at the rows that are set.
+// Step i turns the place in the hash table that a text key gave row `first_row + i` into a slot by row.
+struct follow_claim {
+  slot_table table;
+  i64 first_row;
+  row_numbers slots;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64 index) const {
+    // The place is empty only in a table with a flaw.
+    const i64 claimer = max(row_key::row_in(table.hashed.words[slots[index]]), i64{0});
+    if (claimer == first_row + index) table.claims[claimer] = 1;
+    slots.set(index, claimer);
+  }
+};
+
+// As insert_row_keys, for sorted keys, whose runs start at the rows that are set.
 struct number_run {
   bit_counts starts;
   i64 first_row;

@@ -218,9 +218,8 @@ void grouping::start_table(const feedback& found) {
   table_words_ = pool_.take(hash_table_ref<>::words_for(strategy_->layout()));
   table_.hashed = hash_table_ref<>::over(data_of<u64>(*table_words_), strategy_->layout());
   table_.hashed.is_full = is_full;
-  if (texts_) {
-    texts_->start(table_.hashed);
-  } else if (!holds_words() && strategy_->has_small_groups()) {
+  if (texts_) texts_->start(table_.hashed);
+  if (!holds_words() && strategy_->has_small_groups()) {
     claims_ = pool_.take(rows_ / 8 + 1);
     table_.claims = {first_row(*claims_), rows_};
   }
@@ -262,8 +261,9 @@ void grouping::for_each_part(row_range rows, const std::function<void(const keye
   };
   if (has_word_keys_) return use_words(rows, {slice_of(key_views_[0].stored, rows), key_views_[0].order});
 
-  const int bytes =
-      packing_ ? bytes_for_word(packing_->highest_word()) : row_numbers::bytes_for(table_.slots());
+  // Text first gets places in the hash table, even where slots go by row.
+  const i64 numbers = max(table_.slots(), texts_ ? table_.hashed.slots() : 0);
+  const int bytes = packing_ ? bytes_for_word(packing_->highest_word()) : row_numbers::bytes_for(numbers);
   // A part that is partitioned goes through the whole table, so it should be no smaller.
   const i64 part_rows = max(part_bytes / bytes, packing_ ? table_.slots() : 0);
   const column words =
@@ -280,6 +280,7 @@ void grouping::for_each_part(row_range rows, const std::function<void(const keye
       }
     } else if (texts_) {
       texts_->insert(part, numbers_of(words));
+      if (table_.is_by_row()) device.run(each<follow_claim>{part.size(), {table_, first, numbers_of(words)}});
     } else if (table_.is_by_run()) {
       device.run(each<number_run>{part.size(), {runs_, first, numbers_of(words)}});
     } else {

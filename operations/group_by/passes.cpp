@@ -56,16 +56,24 @@ int state_bytes(const column_job& job) {
   return std::visit(size, job.update);
 }
 
-// Takes the count or the small sum from the kernel's first update, if every row has one.
-void choose_entering_add(const column_job& first, aggregate_columns& kernel) {
-  if (first.values.rows.validity.is_present()) return;
-  column_update& update = kernel.updates[0];
-  if (first.counts != nullptr) {
-    kernel.entering = {.totals = std::exchange(update.counts, nullptr), .is_count = true};
-  } else if (const auto* sum = std::get_if<add_small_integers>(&first.update)) {
-    kernel.entering = {.totals = sum->totals(), .sign_bit = sum->values.format.sign_bit()};
-    std::construct_at(&update.update, add_nothing{});
-  }
+bool has_every_row(const column_job& job) { return !job.values.rows.validity.is_present(); }
+
+bool sums_small_integers(const column_job& job) {
+  return has_every_row(job) && std::holds_alternative<add_small_integers>(job.update);
+}
+
+// Takes a count of all rows from the kernel's updates, or the first one's small sum, or both.
+void choose_entering_add(job_list jobs, aggregate_columns& kernel) {
+  entering_add& entering = kernel.entering;
+  const auto counter = std::ranges::find_if(
+      jobs, [](const column_job& job) { return job.counts != nullptr && has_every_row(job); });
+  if (counter != jobs.end())
+    entering.counts = std::exchange(kernel.updates[counter - jobs.begin()].counts, nullptr);
+  if (!sums_small_integers(jobs[0])) return;
+  const auto& sum = std::get<add_small_integers>(jobs[0].update);
+  entering.sums = sum.totals();
+  entering.sign_bit = sum.values.format.sign_bit();
+  std::construct_at(&kernel.updates[0].update, add_nothing{});
 }
 
 class pass_planner {
@@ -186,7 +194,7 @@ class pass_planner {
                         .cells_at = reserve(cells * state_bytes(job)),
                         .counts_at = reserve(job.counts == nullptr ? 0 : cells * int{sizeof(u32)})});
     }
-    if (input_.table.hashed.is_direct && !kernel.plan.is_on()) choose_entering_add(jobs[0], kernel);
+    if (input_.table.hashed.is_direct && !kernel.plan.is_on()) choose_entering_add(jobs, kernel);
     return kernel;
   }
 
@@ -226,6 +234,7 @@ integer_column numbered_rows(i64 size, bitmap validity) {
 
 void run_jobs(backend& device, const keyed_rows& input, std::vector<column_job> jobs) {
   for (column_job& job : jobs) job.values = slice_of(job.values, input.rows);
+  std::ranges::stable_partition(jobs, sums_small_integers);  // only a pass's first can be its entering_add
   order_by_column(jobs);
   const pass_planner planner(device, input);
   for (job_list left = jobs; !left.empty();) {

@@ -53,6 +53,16 @@ TEST_P(EveryKernel, SampledGroups) {
             std::vector{1e300});
 }
 
+// Too many for the cache, and sampled for want of room.
+TEST_P(EveryKernel, DenseGroups) {
+  std::vector<int> keys(10'000);
+  std::iota(keys.rbegin(), keys.rend(), 0);
+  const column values = column::view(keys);
+  const grouped_table groups = group_by(open_context(GetParam(), {.verify = true, .piece_bytes = 1024}),
+                                        {values}, {{values, agg::mean}, {values, agg::max}});
+  EXPECT_EQ(groups.aggregates[1].to_vector<int>(), keys);
+}
+
 TEST_P(EveryKernel, ProbeInPieces) {
   on = open_context(GetParam(), {.verify = true, .piece_bytes = 800});
   const std::vector<int> keys(500, 7);

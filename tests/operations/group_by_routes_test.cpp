@@ -90,6 +90,23 @@ TEST_P(LargeGroupBy, DenseKeysPastTheCache) {
   EXPECT_TRUE(agrees({column_of(type_id::int64, with_null)}, {{large, agg::sum}, {signs, agg::mean}}, {}));
 }
 
+// There a count and a small sum share one word, whose half these sums outgrow in both directions.
+TEST_P(LargeGroupBy, ACountAndASmallSumOfDenseKeys) {
+  const int64_t size = 40'000;
+  int64_t row = 0;
+  const column keys = tabulated(type_id::int32, size, [&] { return row++ % (size / 2); });
+  const column floats = make({type_id::float64, size, spread::uniform});
+  const column some_floats = make({type_id::float64, size, spread::uniform, nulls::sparse});
+  const column wide = make({type_id::int32, size, spread::any_bits});
+  EXPECT_TRUE(agrees({keys}, {{some_floats, agg::mean}, {floats, agg::mean}, {wide, agg::sum}}, {}));
+  if (is_slow()) return;
+
+  for (const type_id type : {type_id::boolean, type_id::int8, type_id::uint16, type_id::uint32}) {
+    const column small = make({type, size, random.pick({spread::any_bits, spread::special})});
+    EXPECT_TRUE(agrees({keys}, {{small, agg::mean}, {wide, agg::sum}, {floats, agg::max}}, any_options()));
+  }
+}
+
 TEST_P(LargeGroupBy, KeysInRuns) {
   for (const int64_t run : {9, 700}) {
     int64_t row = 0;

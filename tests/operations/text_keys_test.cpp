@@ -260,5 +260,14 @@ TEST_P(ManyTextKeys, ScratchOfAGroupByFollowsTheGroups) {
   }
 }
 
+// A group's slot is then one of its rows, and the last rows find that in the part before theirs.
+TEST_P(ManyTextKeys, InSmallGroupsAcrossParts) {
+  constexpr int64_t groups = (1 << 22) + 50;
+  const column keys = spelled(2 * groups, [](int64_t row) { return row % groups; });
+  const grouped_table found = group_by(on, {keys}, {{keys, agg::row_count}});
+  EXPECT_EQ(std::ranges::count(found.aggregates[0].to_vector<int64_t>(), 2), groups);
+  EXPECT_TRUE(same(found.keys[0].slice(groups - 100, 100), keys.slice(groups - 100, 100).to_host()));
+}
+
 }  // namespace
 }  // namespace colwarp::test
