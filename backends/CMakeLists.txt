@@ -4,25 +4,23 @@ include(${PROJECT_SOURCE_DIR}/cmake/library_options.cmake)
 # file they parse their headers once, which suits a build that is made only once.
 set(COLWARP_UNITY_BACKENDS "" CACHE STRING "Which of cpu, cuda, hip and emulator compile their kernels as one file")
 
-function(colwarp_join_launches sources unit)
-  set(launches ${${sources}})
-  list(FILTER launches INCLUDE REGEX "launches.cpp$")
-  list(REMOVE_ITEM ${sources} ${launches})
-  set(text "")
-  foreach(file IN LISTS launches)
-    # Each names its constant `entered`.
-    list(FIND launches ${file} number)
-    string(APPEND text "#define entered entered_${number}\n#include \"${file}\"\n#undef entered\n")
-  endforeach()
-  file(CONFIGURE OUTPUT ${unit} CONTENT "@text@" @ONLY)
-  set(${sources} ${unit} ${${sources}} PARENT_SCOPE)
-endfunction()
+# That file is always written, since scripts/tidy.py checks it in place of its parts.
+set(launches ${COLWARP_BACKEND_SOURCES})
+list(FILTER launches INCLUDE REGEX "launches.cpp$")
+set(includes "")
+foreach(file IN LISTS launches)
+  # Each names its constant `entered`.
+  list(FIND launches ${file} number)
+  string(APPEND includes "#define entered entered_${number}\n#include \"${file}\"\n#undef entered\n")
+endforeach()
+file(CONFIGURE OUTPUT all_launches.cpp CONTENT "@includes@" @ONLY)
 
 # Makes a library of every operation's launches and plugin.cpp, compiled for the backend in `folder`.
 function(colwarp_add_backend target kind folder executor entries language)
   set(files ${COLWARP_BACKEND_SOURCES})
   if(folder IN_LIST COLWARP_UNITY_BACKENDS)
-    colwarp_join_launches(files ${CMAKE_CURRENT_BINARY_DIR}/launches.cpp)
+    list(FILTER files EXCLUDE REGEX "launches.cpp$")
+    list(PREPEND files ${PROJECT_BINARY_DIR}/backends/all_launches.cpp)
   endif()
   add_library(${target} ${kind} ${files})
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF POSITION_INDEPENDENT_CODE ON)

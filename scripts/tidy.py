@@ -31,17 +31,8 @@ def for_clang(entry: dict[str, str]) -> dict[str, str] | None:
     return {**entry, "command": re.sub(r"--param=\S+", "", command)}
 
 
-def as_one_unit(launches: list[dict[str, str]], unit: Path) -> dict[str, str]:
-    """Write a source that includes all of `launches`, so that their headers are parsed and checked once."""
-    # Each of them names its constant `entered`.
-    unit.write_text(
-        "".join(
-            f'#define entered entered_{number}\n#include "{entry["file"]}"\n#undef entered\n'
-            for number, entry in enumerate(launches)
-        )
-    )
-    first = launches[0]
-    return {**first, "file": str(unit), "command": first["command"].replace(first["file"], str(unit))}
+def compiling(source: Path, like: dict[str, str]) -> dict[str, str]:
+    return {**like, "file": str(source), "command": like["command"].replace(like["file"], str(source))}
 
 
 def main() -> int:
@@ -54,7 +45,8 @@ def main() -> int:
     entries = list(filter(None, map(for_clang, entries)))
     folder = arguments.build.resolve() / "tidy"
     folder.mkdir(exist_ok=True)
-    ours = [as_one_unit(list(filter(is_launches, entries)), folder / "launches.cpp")]
+    # As one file, the launches have their headers parsed and checked once.
+    ours = [compiling(folder.parent / "backends/all_launches.cpp", like=next(filter(is_launches, entries)))]
     ours += [entry for entry in entries if not is_launches(entry)]
     (folder / "compile_commands.json").write_text(json.dumps(ours))
     return subprocess.call(["run-clang-tidy-19", "-quiet", "-p", str(folder), "-j", arguments.jobs])
