@@ -14,7 +14,7 @@ struct group_sizes {
 };
 
 // What a grouping computes of one column: its planes, which are arrays of one word for each slot, and the
-// jobs that fill them. The steps are those of group_aggregations.
+// jobs that fill them. The steps are those of aggregation_list.
 class group_aggregation {
  public:
   // The rows may be a key that stands for the `selected` values.

@@ -9,9 +9,8 @@
 namespace colwarp::detail {
 namespace {
 
-group_aggregations aggregations_for(call& work, const grouped_shape& shape, const table& values,
-                                    bitmap kept) {
-  group_aggregations aggregations({.nan_as_null = shape.options.nan_as_null}, true, kept);
+aggregation_list aggregations_for(call& work, const grouped_shape& shape, const table& values, bitmap kept) {
+  aggregation_list aggregations({.nan_as_null = shape.options.nan_as_null}, true, kept);
   for (std::size_t i = 0; i < values.size(); ++i) {
     const aggregate_spec& spec = shape.aggregates[i];
     aggregations.add(

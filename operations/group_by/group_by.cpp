@@ -1,17 +1,17 @@
 // Group-by is hash aggregation. This file checks a call, and grouping.cpp runs its phases in this order:
 //
-//   phase                                        here                kernels/group_by/
-//   1. Sample the keys and floats' exponents     grouping.cpp        sample.hpp
+//   phase                                        here                  kernels/group_by/
+//   1. Sample the keys and floats' exponents     grouping.cpp          sample.hpp
 //      (unless the rows are few)
 //   2. Size the hash table                       strategy.cpp
 //      (sorted keys number their runs instead)   grouping.cpp
-//   3. List the updates that the aggregates need aggregations.cpp    updates.hpp, any_update.hpp
-//   4. Insert the keys and make the updates      passes.cpp          pack.hpp, aggregate_columns.hpp,
-//      (again if the sample misled)                                  aggregate.hpp
-//   5. List the filled slots, in the order asked grouping_order.cpp  slots.hpp
-//   6. Make the passes that need a first result  aggregation.cpp     squares.hpp, aggregate.hpp
+//   3. List the updates that the aggregates need aggregation_list.cpp  updates.hpp, any_update.hpp
+//   4. Insert the keys and make the updates      passes.cpp            pack.hpp, aggregate_columns.hpp,
+//      (again if the sample misled)                                    aggregate.hpp
+//   5. List the filled slots, in the order asked grouping_order.cpp    slots.hpp
+//   6. Make the passes that need a first result  aggregation.cpp       squares.hpp, aggregate.hpp
 //      (some variances, argmin, wide decimals)
-//   7. Collect each group's partial aggregates   aggregation.cpp     partials.hpp
+//   7. Collect each group's partial aggregates   aggregation.cpp       partials.hpp
 //
 // Then partials.cpp turns those into columns (results.hpp), and each quantile sorts the rows (quantile.hpp).
 // pair_passes.cpp makes the passes of cov and corr (pairs.hpp).
@@ -81,7 +81,7 @@ struct group_by_operation {
 
   grouped_table run(call& work) const {
     const bitmap kept = options.where ? true_rows(work, *options.where) : bitmap{};
-    group_aggregations aggregations(options, false, kept);
+    aggregation_list aggregations(options, false, kept);
     for (const aggregation& each : wanted) {
       if (!takes_pairs(each.aggregate) && !rows_by_id::computes(each.aggregate)) aggregations.add(work, each);
     }

@@ -65,7 +65,7 @@ class grouping::feedback {
   table_status* on_device_;
 };
 
-grouping::grouping(call& work, const table& keys, group_aggregations aggregations, group_order order,
+grouping::grouping(call& work, const table& keys, aggregation_list aggregations, group_order order,
                    bitmap kept, bool may_defer_order)
     : work_(work), key_columns_(keys), rows_(keys[0].size()), kept_(kept), pool_(work.device()) {
   load_keys();
@@ -122,7 +122,7 @@ void grouping::choose_packing() {
 
 // Samples and the ranges of keys each cost a wait, which is dearer than a small table with room for every
 // row.
-bool grouping::has_few_rows(const group_aggregations& aggregations) const {
+bool grouping::has_few_rows(const aggregation_list& aggregations) const {
   if (2 * rows_ >= most_listed_slots || texts_ || aggregations.needs_sample()) return false;
   const i64 bytes =
       layout_for_groups(rows_, rows_).capacity * (2 + aggregations.usual_planes()) * i64{sizeof(u64)};
@@ -130,7 +130,7 @@ bool grouping::has_few_rows(const group_aggregations& aggregations) const {
 }
 
 // Any key may be hot then. One allocation and one fill serve the table and all its planes.
-void grouping::size_by_rows(group_aggregations& aggregations) {
+void grouping::size_by_rows(aggregation_list& aggregations) {
   strategy_.emplace(group_estimate{{.groups = rows_, .has_hot_keys = true}}, rows_);
   aggregations.expect_usual_floats();
   constexpr i64 report_words = 256;
@@ -149,7 +149,7 @@ bool grouping::needs_first_rows() const {
   });
 }
 
-void grouping::take_samples(group_aggregations& aggregations, feedback& found) {
+void grouping::take_samples(aggregation_list& aggregations, feedback& found) {
   backend& device = *work_.device();
   feedback::table_status* status = found.status_on_device();
   const bool has_few_words = packing_ && packing_->highest_word() < u64{least_slots};
@@ -225,7 +225,7 @@ void grouping::start_table(const feedback& found) {
   }
 }
 
-void grouping::run_first_passes(group_aggregations& aggregations, const feedback& found) {
+void grouping::run_first_passes(aggregation_list& aggregations, const feedback& found) {
   std::vector<column_job> jobs = aggregations.start(
       *work_.device(), pool_,
       {.rows = rows_, .slots = table_.slots(), .groups = strategy_->estimate().groups}, found.extents);
@@ -315,7 +315,7 @@ void grouping::list_groups(feedback& found) {
   found.download();
 }
 
-void grouping::run_later_passes(group_aggregations& aggregations) {
+void grouping::run_later_passes(aggregation_list& aggregations) {
   if (const auto jobs = aggregations.scaling_jobs(work_.device(), pool_, *slots_); !jobs.empty())
     run_passes(jobs, {0, rows_});
   if (const auto jobs = aggregations.later_jobs(); !jobs.empty()) run_passes(jobs, {0, rows_});

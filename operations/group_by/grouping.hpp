@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "operations/group_by/aggregations.hpp"
+#include "operations/group_by/aggregation_list.hpp"
 #include "operations/group_by/group_key.hpp"
 #include "operations/group_by/strategy.hpp"
 #include "operations/keys/key_packing.hpp"
@@ -16,8 +16,8 @@ class grouping {
  public:
   // A group needs a row that is `kept`. With `may_defer_order`, results are in order only after
   // put_in_order().
-  grouping(call& work, const table& keys, group_aggregations aggregations, group_order order,
-           bitmap kept = {}, bool may_defer_order = false);
+  grouping(call& work, const table& keys, aggregation_list aggregations, group_order order, bitmap kept = {},
+           bool may_defer_order = false);
 
   i64 groups() const { return slots_->size(); }
   const std::vector<group_partials>& partials() const { return partials_; }
@@ -41,19 +41,19 @@ class grouping {
   void upload_keys();
   void choose_packing();
   bool needs_first_rows() const;
-  bool has_few_rows(const group_aggregations& aggregations) const;
-  void size_by_rows(group_aggregations& aggregations);
-  void take_samples(group_aggregations& aggregations, feedback& found);
+  bool has_few_rows(const aggregation_list& aggregations) const;
+  void size_by_rows(aggregation_list& aggregations);
+  void take_samples(aggregation_list& aggregations, feedback& found);
   void follow_sorted_runs();
   void start_table(const feedback& found);
-  void run_first_passes(group_aggregations& aggregations, const feedback& found);
+  void run_first_passes(aggregation_list& aggregations, const feedback& found);
   void run_passes(const std::vector<column_job>& jobs, row_range rows) const;
   void for_each_part(row_range rows, const std::function<void(const keyed_rows&)>& use) const;
   column_job first_rows_job() const;
   void list_groups(feedback& found);
   void order_groups(group_order order, bool may_defer);
   column groups_in(group_order order) const;
-  void run_later_passes(group_aggregations& aggregations);
+  void run_later_passes(aggregation_list& aggregations);
 
   bool holds_words() const { return has_word_keys_ || packing_; }
   packed_place packed_place_of(std::size_t key) const;

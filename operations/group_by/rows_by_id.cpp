@@ -31,7 +31,7 @@ column rows_by_id::compute(const aggregation& wanted, bool nan_as_null) const {
 column rows_by_id::count_distinct(const column& values, bool nan_as_null) const {
   call step = work_.part();
   const table pairs = grouping(step, {ids_, kept_of(step, values)}, {}, group_order::any).keys();
-  group_aggregations counts({.nan_as_null = nan_as_null}, false);
+  aggregation_list counts({.nan_as_null = nan_as_null}, false);
   counts.add(step, {pairs[1], agg::count});
   return grouping(step, {pairs[0]}, counts, group_order::sorted).partials()[0].finish(step, groups_, false);
 }

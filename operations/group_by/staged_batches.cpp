@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/ranges_launches.hpp"
-#include "operations/group_by/aggregations.hpp"
+#include "operations/group_by/aggregation_list.hpp"
 
 namespace colwarp::detail {
 namespace {

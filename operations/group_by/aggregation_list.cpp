@@ -1,4 +1,4 @@
-#include "operations/group_by/aggregations.hpp"
+#include "operations/group_by/aggregation_list.hpp"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ bitmap true_rows(call& work, const column& mask) {
   return work.intersect(rows.bits(), rows.validity, rows.size);
 }
 
-column_view group_aggregations::load(call& work, const column& values, bool is_wide) {
+column_view aggregation_list::load(call& work, const column& values, bool is_wide) {
   for (const loaded_column& each : loaded_) {
     if (each.is_wide != is_wide || !has_same_rows(each.given, values)) continue;
     // This handle may carry other work and errors than that one.
@@ -32,7 +32,7 @@ column_view group_aggregations::load(call& work, const column& values, bool is_w
   return rows;
 }
 
-std::size_t group_aggregations::find_or_add(group_aggregation made) {
+std::size_t aggregation_list::find_or_add(group_aggregation made) {
   for (std::size_t i = 0; i < computed_.size(); ++i) {
     if (computed_[i].take_on(made)) return i;
   }
@@ -40,7 +40,7 @@ std::size_t group_aggregations::find_or_add(group_aggregation made) {
   return computed_.size() - 1;
 }
 
-void group_aggregations::add(call& work, const aggregation& wanted) {
+void aggregation_list::add(call& work, const aggregation& wanted) {
   aggregate_spec spec{wanted.aggregate, wanted.values.type(), wanted.ddof};
   column_view rows{.validity = kept_, .size = wanted.values.size()};
   std::optional<column> selected;
@@ -58,30 +58,30 @@ void group_aggregations::add(call& work, const aggregation& wanted) {
   wanted_.push_back({selected ? aggregate_spec{wanted.aggregate, selected->type()} : spec, source});
 }
 
-bool group_aggregations::needs_sample() const {
+bool aggregation_list::needs_sample() const {
   return std::ranges::any_of(computed_, &group_aggregation::needs_sample);
 }
 
-int group_aggregations::usual_planes() const {
+int aggregation_list::usual_planes() const {
   int planes = 0;
   for (const group_aggregation& each : computed_) planes += each.usual_planes();
   return planes;
 }
 
-void group_aggregations::report_to(bit_extent* extents) {
+void aggregation_list::report_to(bit_extent* extents) {
   for (group_aggregation& each : computed_) each.report_to(extents++);
 }
 
-void group_aggregations::expect_usual_floats() {
+void aggregation_list::expect_usual_floats() {
   for (group_aggregation& each : computed_) each.expect_usual_floats();
 }
 
-void group_aggregations::sample(backend& device) const {
+void aggregation_list::sample(backend& device) const {
   for (const group_aggregation& each : computed_) each.sample(device);
 }
 
-std::vector<column_job> group_aggregations::start(backend& device, word_pool& pool, const group_sizes& sizes,
-                                                  std::span<const bit_extent> extents) {
+std::vector<column_job> aggregation_list::start(backend& device, word_pool& pool, const group_sizes& sizes,
+                                                std::span<const bit_extent> extents) {
   std::vector<column_job> jobs;
   counted_.clear();
   for (std::size_t i = 0; i < computed_.size(); ++i)
@@ -106,30 +106,30 @@ std::vector<column_job> group_aggregations::start(backend& device, word_pool& po
   return jobs;
 }
 
-bool group_aggregations::accept(std::span<const bit_extent> extents) {
+bool aggregation_list::accept(std::span<const bit_extent> extents) {
   for (std::size_t i = 0; i < computed_.size(); ++i) {
     if (!computed_[i].accept(extents[i])) return false;
   }
   return true;
 }
 
-std::vector<column_job> group_aggregations::scaling_jobs(const std::shared_ptr<backend>& device,
-                                                         word_pool& pool, const column& slots) {
+std::vector<column_job> aggregation_list::scaling_jobs(const std::shared_ptr<backend>& device,
+                                                       word_pool& pool, const column& slots) {
   std::vector<column_job> jobs;
   for (group_aggregation& each : computed_)
     std::ranges::copy(each.scaling_jobs(device, pool, slots), std::back_inserter(jobs));
   return jobs;
 }
 
-std::vector<column_job> group_aggregations::later_jobs() const {
+std::vector<column_job> aggregation_list::later_jobs() const {
   std::vector<column_job> jobs;
   for (const group_aggregation& each : computed_)
     std::ranges::copy(each.later_jobs(), std::back_inserter(jobs));
   return jobs;
 }
 
-std::vector<group_partials> group_aggregations::collect(const std::shared_ptr<backend>& device,
-                                                        const column& slots) {
+std::vector<group_partials> aggregation_list::collect(const std::shared_ptr<backend>& device,
+                                                      const column& slots) {
   std::vector<group_partials> partials;
   step_queue<collect_word> queue(*device);
   for (const auto& [spec, source] : wanted_)

@@ -12,12 +12,12 @@ bitmap true_rows(call& work, const column& mask);
 // The aggregates of one grouping, which share what they have in common: a column is loaded once, its sum
 // serves its mean and variance, and columns with the same nulls have one count. The grouping calls the steps
 // from report_to() on in their order.
-class group_aggregations {
+class aggregation_list {
  public:
-  group_aggregations() = default;
+  aggregation_list() = default;
   // Only the `kept` rows count. Partials that will be merged need their counts, even where the results do
   // not.
-  group_aggregations(const group_options& options, bool will_merge, bitmap kept = {})
+  aggregation_list(const group_options& options, bool will_merge, bitmap kept = {})
       : is_exact_(options.exact), nan_as_null_(options.nan_as_null), will_merge_(will_merge), kept_(kept) {}
 
   // Over a column of any type that the aggregate takes.
