@@ -40,6 +40,7 @@ PEER_NAMES = {"window": "a loop for each row"}
 PLOTTED_BESIDE_CUDF = {
     "cudf-group-100": "Sum of 134M rows in 100 groups",
     "cudf-group-1m": "Sum of 134M rows in 1M groups",
+    "cudf-sweep-group-64m-lognormal-1-aggregates": "134M log-normal rows in 58M ordered groups",
     "cudf-text-group-100": "Sum of 34M rows by 100 strings",
     "cudf-small-group": "Sum of 16,384 rows in 100 groups",
     "cudf-group-256-host-batches": "Group-by of 256 host batches of 8,192 rows",
