@@ -65,10 +65,9 @@ bool sums_small_integers(const column_job& job) {
 // Takes a count of all rows from the kernel's updates, or the first one's small sum, or both.
 void choose_entering_add(job_list jobs, aggregate_columns& kernel) {
   entering_add& entering = kernel.entering;
-  const auto counter = std::ranges::find_if(
-      jobs, [](const column_job& job) { return job.counts != nullptr && has_every_row(job); });
-  if (counter != jobs.end())
-    entering.counts = std::exchange(kernel.updates[counter - jobs.begin()].counts, nullptr);
+  for (int index = 0; index < kernel.count && entering.counts == nullptr; ++index) {
+    if (has_every_row(jobs[index])) entering.counts = std::exchange(kernel.updates[index].counts, nullptr);
+  }
   if (!sums_small_integers(jobs[0])) return;
   const auto& sum = std::get<add_small_integers>(jobs[0].update);
   entering.sums = sum.totals();

@@ -53,9 +53,9 @@ TEST_P(EveryKernel, SampledGroups) {
             std::vector{1e300});
 }
 
-// Too many for the cache, and sampled for want of room.
+// Too many for the cache of any one update, and sampled for want of room.
 TEST_P(EveryKernel, DenseGroups) {
-  std::vector<int> keys(10'000);
+  std::vector<int> keys(20'000);
   std::iota(keys.rbegin(), keys.rend(), 0);
   const column values = column::view(keys);
   const grouped_table groups = group_by(open_context(GetParam(), {.verify = true, .piece_bytes = 1024}),

@@ -83,6 +83,9 @@ struct group_lister : lister {
         "distinct with its groups sorted by their first rows", {sparse_keys(2000, 1500)},
         [](args a) { return distinct(a.on, a.in); }, waits);
     add(
+        "distinct of short text", {column::of_text({"JFK", std::nullopt, "", "LGA", "JFK"})},
+        [](args a) { return distinct(a.on, a.in); }, waits);
+    add(
         "distinct of short text and a number", {column::of_text({"a", "bc", "a"}), labels(2, 3)},
         [](args a) { return distinct(a.on, a.in); }, waits);
     add(

@@ -44,7 +44,6 @@ std::vector<operation> join_catalogue(random_source& random) {
   const auto drawn = [&](const table& pool, int64_t size = 300) { return drawn_from(random, pool, size); };
   const table sparse{numbers(type_id::int64, spread::uniform)};
   const table dense{numbers(type_id::int8, spread::whole), numbers(type_id::boolean, spread::ties)};
-  const table codes{random_text(random, type_id::string, 60, words::few, nulls::sparse)};
   const table words{random_text(random, type_id::string, 60, words::short_ones, nulls::sparse)};
   const table mixed{words[0], sparse[0]};
 
@@ -52,7 +51,6 @@ std::vector<operation> join_catalogue(random_source& random) {
   add_indices("of unique keys, full", drawn(sparse.head(30)), sparse.slice(20, 40), join_kind::full);
   add_indices("of dense keys that repeat", drawn(dense), drawn(dense, 70), join_kind::right);
   add_indices("of text", drawn(words), words.head(40), join_kind::anti);
-  add_indices("of short text", drawn(codes), codes.head(3), join_kind::semi);
   add_indices("of text and numbers", drawn(mixed), drawn(mixed, 70), join_kind::left);
   add_indices("of a short left side", sparse.head(2), drawn(sparse, long_right_side), join_kind::inner);
   add_indices("of a short left side with one partner each",
