@@ -1,10 +1,11 @@
-// The five kernel families on the best backend here. COLWARP_BACKEND picks another.
+// A step from each family of operations, on the best backend here. COLWARP_BACKEND picks another.
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
 #include <optional>
 #include <random>
+#include <string>
 #include <vector>
 
 #include "colwarp/colwarp.hpp"
@@ -14,7 +15,8 @@ namespace {
 
 namespace cw = colwarp;
 
-constexpr std::int64_t rows = 1 << 21;
+// The reference's plain loops would take long over many more.
+constexpr std::int64_t rows = 1 << 19;
 
 template <class T, class Distribution>
 std::vector<T> draw(std::int64_t count, Distribution distribution, std::mt19937_64& random) {
@@ -61,6 +63,38 @@ void rolling(tour_table& table, const cw::column& prices) {
     return cw::rolling(on, values, cw::agg::max, {.preceding = 6, .following = 5});
   };
   table.add({"rolling", "maximum of a centred 11 rows"}, local_peak, prices);
+}
+
+// The parts of a query. Groups come in the order of their first rows, and joined rows in that of the left
+// side.
+void query(tour_table& table, const cw::column& prices, std::mt19937_64& random) {
+  constexpr std::int32_t shop_count = 1000;
+  std::vector<std::string> names;
+  names.reserve(shop_count);
+  for (std::int32_t shop = 0; shop < shop_count; ++shop) names.push_back("shop " + std::to_string(shop));
+  const auto choices = draw<std::int32_t>(rows, std::uniform_int_distribution(0, shop_count - 1), random);
+  const cw::column shops = cw::column::of(names);
+  const cw::column sellers = cw::gather(cw::context::open("cpu"), shops, cw::column::view(choices));
+
+  const auto with_tax = [](const cw::context& on, const cw::column& price) {
+    return cw::evaluate(on, {{"price", price}}, cw::col("price") * 1.19 + 4.5);
+  };
+  table.add({"expression", "price * 1.19 + 4.5"}, with_tax, prices);
+
+  const auto takings = [](const cw::context& on, const cw::column& seller, const cw::column& price) {
+    return cw::group_by(on, {seller}, {{price, cw::agg::sum}}).aggregates[0];
+  };
+  table.add({"group by", "exact sums by 1,000 text keys"}, takings, sellers, prices);
+
+  const auto find_shop = [](const cw::context& on, const cw::column& seller, const cw::column& shop) {
+    return cw::join_indices(on, {seller}, {shop}).right;
+  };
+  table.add({"join", "on those keys"}, find_shop, sellers, shops);
+
+  const auto cheapest_first = [](const cw::context& on, const cw::column& price) {
+    return cw::sort(on, price);
+  };
+  table.add({"sort", "float64 with nulls"}, cheapest_first, prices);
 }
 
 // The empty table that a query engine aggregates into: here one 8-byte key, a count and a maximum.
@@ -115,6 +149,7 @@ int main() try {
 
   reduce(table, prices);
   rolling(table, prices);
+  query(table, prices, random);
   group_buffer(table);
   merge_and_search(table, random);
   gather(table, random);

@@ -35,8 +35,7 @@ table unshipped_orders(const colwarp::context& gpu, const database& db, year_mon
   const table totals = group_by(gpu, items, {"l_orderkey", "o_orderdate", "o_shippriority"},
                                 {{"revenue", col("l_extendedprice") * (1 - col("l_discount")), agg::sum}},
                                 {.order = colwarp::group_order::any});
-  return top_k(gpu, totals, 10,
-               {{totals.place_of("revenue")}, {totals.place_of("o_orderdate"), {.descending = false}}});
+  return top_k(gpu, totals, 10, {{"revenue"}, {"o_orderdate", {.descending = false}}});
 }
 
 column money(const std::vector<std::string_view>& amounts) {
