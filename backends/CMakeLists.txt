@@ -1,27 +1,48 @@
 include(${PROJECT_SOURCE_DIR}/cmake/library_options.cmake)
 
-# Launches are separate compiles, so that a change to one operation's kernels rebuilds that operation alone. As one
-# file they parse their headers once, which suits a build that is made only once.
-set(COLWARP_UNITY_BACKENDS "" CACHE STRING "Which of cpu, cuda, hip and emulator compile their kernels as one file")
+# Launches in one batch parse their headers once, which takes nvcc two seconds. More batches use more cores, and make a
+# change to one operation's kernels rebuild less.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+math(EXPR usual_batches "3 * ${cores}")
+set(COLWARP_KERNEL_BATCHES ${usual_batches} CACHE STRING "The most compiles that one backend's kernels are split into")
+if(NOT COLWARP_KERNEL_BATCHES MATCHES "^[1-9][0-9]*$")
+  message(FATAL_ERROR "COLWARP_KERNEL_BATCHES is '${COLWARP_KERNEL_BATCHES}', but must be a number from 1 up")
+endif()
 
-# That file is always written, since scripts/tidy.py checks it in place of its parts.
+function(colwarp_write_batch name)
+  set(includes "")
+  foreach(file IN LISTS ARGN)
+    # Each names its constant `entered`.
+    list(FIND ARGN ${file} number)
+    string(APPEND includes "#define entered entered_${number}\n#include \"${file}\"\n#undef entered\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${name} CONTENT "@includes@" @ONLY)
+endfunction()
+
 set(launches ${COLWARP_BACKEND_SOURCES})
 list(FILTER launches INCLUDE REGEX "launches.cpp$")
-set(includes "")
-foreach(file IN LISTS launches)
-  # Each names its constant `entered`.
-  list(FIND launches ${file} number)
-  string(APPEND includes "#define entered entered_${number}\n#include \"${file}\"\n#undef entered\n")
-endforeach()
-file(CONFIGURE OUTPUT all_launches.cpp CONTENT "@includes@" @ONLY)
+# scripts/tidy.py checks this one in place of the batches.
+colwarp_write_batch(all_launches.cpp ${launches})
+
+list(LENGTH launches launch_count)
+if(COLWARP_KERNEL_BATCHES LESS launch_count)
+  list(REMOVE_ITEM COLWARP_BACKEND_SOURCES ${launches})
+  foreach(batch RANGE 1 ${COLWARP_KERNEL_BATCHES})
+    set(members "")
+    foreach(number RANGE ${batch} ${launch_count} ${COLWARP_KERNEL_BATCHES})
+      math(EXPR index "${number} - 1")
+      list(GET launches ${index} file)
+      list(APPEND members ${file})
+    endforeach()
+    colwarp_write_batch(batch_${batch}_launches.cpp ${members})
+    list(APPEND COLWARP_BACKEND_SOURCES ${CMAKE_CURRENT_BINARY_DIR}/batch_${batch}_launches.cpp)
+  endforeach()
+endif()
+set_property(GLOBAL PROPERTY COLWARP_BACKEND_FILES ${COLWARP_BACKEND_SOURCES})
 
 # Makes a library of every operation's launches and plugin.cpp, compiled for the backend in `folder`.
 function(colwarp_add_backend target kind folder executor entries language)
-  set(files ${COLWARP_BACKEND_SOURCES})
-  if(folder IN_LIST COLWARP_UNITY_BACKENDS)
-    list(FILTER files EXCLUDE REGEX "launches.cpp$")
-    list(PREPEND files ${PROJECT_BINARY_DIR}/backends/all_launches.cpp)
-  endif()
+  get_property(files GLOBAL PROPERTY COLWARP_BACKEND_FILES)
   add_library(${target} ${kind} ${files})
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF POSITION_INDEPENDENT_CODE ON)
   set_source_files_properties(${files} PROPERTIES LANGUAGE ${language})

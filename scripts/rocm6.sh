@@ -17,7 +17,7 @@ fi
 
 # conda-forge's runtime needs the C++ library that comes with it.
 ROCM_PATH=$rocm LDFLAGS=-L$rocm/lib cmake -S . -B "$build" -DCOLWARP_CUDA=OFF -DCOLWARP_EMULATOR=OFF \
-  -DCOLWARP_HIP=ON '-DGPU_TARGETS=gfx942;gfx1100' -DCOLWARP_UNITY_BACKENDS=hip \
+  -DCOLWARP_HIP=ON '-DGPU_TARGETS=gfx942;gfx1100' -DCOLWARP_KERNEL_BATCHES=1 \
   '-DCMAKE_HIP_FLAGS_RELEASE=-O3 -Xarch_host -O0'
 cmake --build "$build" --target colwarp_hip
 
