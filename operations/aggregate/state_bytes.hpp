@@ -16,6 +16,9 @@ namespace colwarp::detail {
 
 static_assert(std::endian::native == std::endian::little);
 
+// In both formats. From then on, a negative sum of squares is one that `moments` holds at a scale.
+inline constexpr u32 first_version_with_scale = 2;
+
 template <class... Parts>
 [[noreturn]] void refuse_state(const Parts&... reason) {
   fail(error_kind::value, "from_state", "state ", reason...);

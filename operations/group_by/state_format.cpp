@@ -14,7 +14,8 @@ bool is_possible(const aggregate_spec& spec, const fixed_window& window) {
          window.digits == lasting_window(window, window).digits;
 }
 
-void check_partials(const aggregate_spec& spec, const partial_rows& partials, i64 groups, u64 rows) {
+void check_partials(const aggregate_spec& spec, const partial_rows& partials, i64 groups, u64 rows,
+                    u32 version) {
   constexpr u64 all_flags = has_nan | has_positive_infinity | has_negative_infinity;
   const aggregate_traits& traits = traits_of(spec.aggregate);
   const bool has_row = traits.gives_row_number || (traits.gives_value() && !traits.compares_values);
@@ -27,7 +28,7 @@ void check_partials(const aggregate_spec& spec, const partial_rows& partials, i6
     if (partials.kind == partial_kind::exact_sum && words[1] > (spec.input.is_float() ? all_flags : 0))
       refuse_contents("group ", group, " has the flags ", words[1]);
     if (partials.kind == partial_kind::variance && moments_in(words).is_scaled() &&
-        spec.input.id() != type_id::float64)
+        version < first_version_with_scale)
       refuse_contents("a sum of squares is ", moments_in(words).squared_deviations);
   }
 }
@@ -51,7 +52,7 @@ stored_groups::partials take_partials(state_reader& in, const aggregate_spec& sp
   stored_groups::partials taken{layout.window,
                                 in.take_column(type_id::uint64, groups * layout.width(), false)};
   layout.words = data_of<u64>(taken.words);
-  check_partials(spec, layout, groups, rows);
+  check_partials(spec, layout, groups, rows, in.version);
   if (holds_places(spec)) {
     taken.chosen = in.take_column(spec.input, groups, true);
     check_chosen(layout, *taken.chosen);

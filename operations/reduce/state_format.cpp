@@ -53,7 +53,7 @@ void check_selected_bytes(const accumulator_state& stored) {
   if (!has_position && !total.categories.empty()) refuse_contents("it has categories, but compares none");
 }
 
-void check_total(const accumulator_state& stored) {
+void check_total(const accumulator_state& stored, u32 version) {
   const summary& total = stored.total;
   for (const i64 count : counts_in(total)) {
     if (!is_countable(count)) refuse_contents("it has a count of ", count);
@@ -68,8 +68,7 @@ void check_total(const accumulator_state& stored) {
     refuse_contents("it has ", total.count, " values in ", total.rows, " rows");
   if (total.count == 0) return;
   if (traits_of(stored.aggregate).is(aggregate_family::variance)) {
-    // Only float64 can need a scale.
-    if (total.squared_deviations < 0 && values.id() != type_id::float64)
+    if (total.squared_deviations < 0 && version < first_version_with_scale)
       refuse_contents("a sum of squares is ", total.squared_deviations);
     return;
   }
@@ -106,7 +105,7 @@ accumulator_state decode_state(std::span<const std::byte> state) {
   accumulator_state stored{
       fields.aggregate, fields.input.type(), {fields.ddof, flag_of(fields.nan_as_null)}, fields.total};
   from_contents([&] { check_total_of("accumulator", stored.aggregate, stored.input, stored.options.ddof); });
-  check_total(stored);
+  check_total(stored, in.version);
   return stored;
 }
 

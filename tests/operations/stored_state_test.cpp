@@ -31,6 +31,9 @@ class StoredStates : public backend_test {
     return totals;
   }
 
+  static constexpr std::size_t squares_of_tally = 384;
+  static constexpr std::size_t squares_of_first_group = 125;
+
   const column keys = column_of(type_id::int8, {7, 8, 7});
   const column values = column_of(type_id::int16, {1, 2, 4});
 };
@@ -58,7 +61,6 @@ TEST_P(StoredStates, AnImpossibleAccumulatorIsRefused) {
   EXPECT_TRUE(refuses(best, picked, int64_t{1} << 16, "wider than int16"));
   EXPECT_TRUE(refuses(best, picked + 8, int64_t{3}, "row 3 of 3"));
   EXPECT_TRUE(refuses(tally_of(agg::var), rows + 8, int64_t{-3}, "-3 values"));
-  EXPECT_TRUE(refuses(tally_of(agg::var), picked + 32, -1.0, "squares is -1"));
 }
 
 TEST_P(StoredStates, ImpossibleGroupsAreRefused) {
@@ -78,7 +80,30 @@ TEST_P(StoredStates, ImpossibleGroupsAreRefused) {
   EXPECT_TRUE(refuses(mean, words + 8, int64_t{1}, "flags 1"));
   EXPECT_TRUE(refuses(groups_of(agg::min), aggregate, agg{99}, "aggregate number 99"));
   EXPECT_TRUE(refuses(groups_of(agg::argmin), words + 16, int64_t{3}, "row 3 of 3"));
-  EXPECT_TRUE(refuses(groups_of(agg::std), words + 24, -1.0, "squares is -1"));
+}
+
+TEST_P(StoredStates, VersionOneHasNoNegatedSquares) {
+  const auto refuses_old = [&]<class Accumulator>(const Accumulator& source, std::size_t at,
+                                                  std::size_t newer_bytes) {
+    std::vector<std::byte> state = with_field(source.state(), at, -1.0);
+    state.resize(state.size() - newer_bytes);
+    return fails(error_kind::value, "from_state", {"squares is -1"},
+                 [&] { Accumulator::from_state(on, with_field(state, 4, std::uint32_t{1})); });
+  };
+  EXPECT_TRUE(refuses_old(tally_of(agg::var), squares_of_tally, 32));
+  EXPECT_TRUE(refuses_old(groups_of(agg::std), squares_of_first_group, 0));
+}
+
+// No int16 values have such squares, and merging them gives the scaled form.
+TEST_P(StoredStates, WhatLoadsAndMergesLoadsAgain) {
+  const auto stores_again = [&]<class Accumulator>(const Accumulator& source, std::size_t at) {
+    const std::vector<std::byte> vast = with_field(source.state(), at, 1e308);
+    Accumulator merged = Accumulator::from_state(on, vast);
+    merged.merge(Accumulator::from_state(on, vast));
+    return Accumulator::from_state(on, merged.state()).state() == merged.state();
+  };
+  EXPECT_TRUE(stores_again(tally_of(agg::var), squares_of_tally));
+  EXPECT_TRUE(stores_again(groups_of(agg::std), squares_of_first_group));
 }
 
 TEST_P(StoredStates, MergesStopBeforeACountOverflows) {
