@@ -63,6 +63,21 @@ class tile_validity {
     return before(block, end) - before(block, begin);
   }
 
+  // The first item from `low` to `high` by which `count` bits are set, counting its own, or else `high`.
+  template <block B>
+  COLWARP_DEVICE int first_to_count(B block, int count, int low, int high) const {
+    COLWARP_LOOP
+    while (low < high) {
+      const int middle = (low + high) / 2;
+      if (before(block, middle + 1) >= count) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+
   COLWARP_DEVICE bool is_set(u32 item, u32 step) const {
     const u32 bit = item % 32 + step;
     return ((words_ + item / 32)[bit / 32].bits & (u32{1} << (bit % 32))) != 0;

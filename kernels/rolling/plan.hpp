@@ -97,8 +97,7 @@ void roll_fixed(E& device, const column_view& rows, const A& fold, const window_
   const int block_rows = rows_if_shared * 5 >= rows_if_apart * 4 ? rows_if_shared : rows_if_apart;
   const i64 blocks = divide_up(rows.size, block_rows);
   const row_range gap{offsets.begin + segment, offsets.end};
-  const bool blocks_fold_gaps =
-      is_small && commutes<A> && !rows.validity.is_present() && gap.size() <= most_own_gap_tiles * tile;
+  const bool blocks_fold_gaps = is_small && commutes<A> && gap.size() <= most_own_gap_tiles * tile;
   const auto gap_totals =
       fold_gaps<T>(device, rows, fold, frame, blocks_fold_gaps ? row_range{} : gap, block_rows, blocks);
   const slide_job<A> job{.rows = rows,

@@ -102,29 +102,42 @@ struct slide_states {
     }
   }
 
-  // Returns how many of the gap's rows lie inside the column, which has no nulls. Other blocks are about to
-  // load them too, so these loads must leave them in the cache.
+  // Returns how many values the gap has. Other blocks are about to load them too, so these loads must leave
+  // them in the cache.
   template <block B>
   COLWARP_DEVICE int fold_gap_by_warp(B block, i64 first_row, per_warp<B, state>& totals) const {
     constexpr int batch = 6;
     const i64 begin = clamp(first_row, i64{0}, job.rows.size);
     const auto size = static_cast<int>(clamp(first_row + job.gap, begin, job.rows.size) - begin);
     const T* gap = job.rows.template data<T>() + begin;
+    const bitmap validity = job.rows.validity;
     state total = job.fold.identity();
     COLWARP_LOOP
     for (int first = block.thread(); first < size; first += batch * B::threads) {
       uninitialized<T, batch> values;
       COLWARP_UNROLL
       for (int i = 0; i < batch; ++i) values[i] = gap[min(first + i * B::threads, size - 1)];
+      u32 nulls = 0;
+      if (validity.is_present()) {
+        COLWARP_UNROLL
+        for (int i = 0; i < batch; ++i)
+          nulls |= validity[begin + min(first + i * B::threads, size - 1)] ? 0 : 1 << i;
+      }
       COLWARP_UNROLL
       for (int i = 0; i < batch; ++i) {
         const int row = first + i * B::threads;
-        if (row < size) total = job.fold.combine(total, lift(job.fold, values[i], begin + row));
+        if (row < size && (nulls >> i & 1) == 0)
+          total = job.fold.combine(total, lift(job.fold, values[i], begin + row));
       }
     }
     total = reduce_warp(block, total, job.fold);
     if (block.lane() == 0) totals[block.warp()] = total;
-    return size;
+    if (!validity.is_present()) return size;
+    u32 count = 0;
+    COLWARP_LOOP
+    for (int row = 32 * block.lane(); row < size; row += 32 * B::warp_width)
+      count += block.count_ones(static_cast<u32>(validity.word(begin + row, begin + size)));
+    return static_cast<int>(all_reduce_warp(block, count, plus<u32>{}));
   }
 
   template <block B>

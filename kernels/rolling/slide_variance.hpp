@@ -67,11 +67,11 @@ struct slide_variance {
     const item_range present = load(block, first_row + job.window_start, tile);
     double leaving[B::items], entering[B::items];
     take_distances(block, tile, present, leaving, entering);
-    sum_windows(block, tile, leaving, entering);
+    sum_windows(block, tile, leaving, entering, [](int, const sums& prefix) { return prefix; });
     write_results(block, tile, present, first_row);
   }
 
- private:
+ protected:
   // The items that lie inside the column.
   struct item_range {
     int begin, end;
@@ -98,13 +98,7 @@ struct slide_variance {
   COLWARP_DEVICE void take_distances(B block, const shared<B>& tile, item_range present, double* leaving,
                                      double* entering) const {
     const int first = block.thread() * B::items;
-    COLWARP_UNROLL
-    for (int i = 0; i < B::items; ++i) {
-      leaving[i] = job.fold.read(tile.values[first + i]);
-      entering[i] = job.fold.read(tile.values[first + i + job.segment]);
-    }
-    screen<B::items>(leaving);
-    screen<B::items>(entering);
+    read_rows<B>(tile, first, leaving, entering);
     int last = first - static_cast<int>(static_cast<u32>(first) % static_cast<u32>(job.segment)) - 1;
     double pivot = 0;
     COLWARP_UNROLL
@@ -122,6 +116,17 @@ struct slide_variance {
       if (!present.holds(first + i)) leaving[i] = 0;
       if (!present.holds(first + i + job.segment)) entering[i] = 0;
     }
+  }
+
+  template <block B>
+  COLWARP_DEVICE void read_rows(const shared<B>& tile, int first, double* leaving, double* entering) const {
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) {
+      leaving[i] = job.fold.read(tile.values[first + i]);
+      entering[i] = job.fold.read(tile.values[first + i + job.segment]);
+    }
+    screen<B::items>(leaving);
+    screen<B::items>(entering);
   }
 
   // A value of extreme magnitude becomes NaN, for the repair. The test for that rare case compares floats, as
@@ -143,9 +148,10 @@ struct slide_variance {
     }
   }
 
-  template <block B>
-  COLWARP_DEVICE void sum_windows(B block, shared<B>& tile, const double* leaving,
-                                  const double* entering) const {
+  // to_pivot(i, prefix) gives the sums of window i's prefix about the pivot of its suffix.
+  template <block B, class ToPivot>
+  COLWARP_DEVICE void sum_windows(B block, shared<B>& tile, const double* leaving, const double* entering,
+                                  ToPivot to_pivot) const {
     const distance_sums add;
     const auto suffix_sweep = sweep_segments<sweep::backward>(
         block, job.segment, add, add.identity(), [&](int i) { return add.lift(leaving[i]); },
@@ -161,10 +167,19 @@ struct slide_variance {
       tile.totals[1][first + i] = suffix.squares;
     });
     prefix_sweep.scan(tile.prefix_totals, [&](int i, const sums& prefix, const sums&) {
-      tile.totals[0][first + i] += prefix.sum;
-      tile.totals[1][first + i] += prefix.squares;
+      const sums moved = to_pivot(i, prefix);
+      tile.totals[0][first + i] += moved.sum;
+      tile.totals[1][first + i] += moved.squares;
     });
     block.sync();
+  }
+
+  template <block B>
+  COLWARP_DEVICE static auto state_of_window(const shared<B>& tile, int i, int count) {
+    return state_of<short_window_variance<U>>{.count = static_cast<double>(count),
+                                              .pivot = 0,
+                                              .sum = tile.totals[0][i],
+                                              .squares = tile.totals[1][i]};
   }
 
   template <block B>
@@ -173,11 +188,8 @@ struct slide_variance {
     const auto size = static_cast<int>(min<i64>(job.block_rows, job.rows.size - first_row));
     u32 has_non_finite = 0;
     const auto result_of_window = [&](int i, int count) {
-      const state_of<short_window_variance<U>> window{.count = static_cast<double>(count),
-                                                      .pivot = 0,
-                                                      .sum = tile.totals[0][i],
-                                                      .squares = tile.totals[1][i]};
-      return job.out.finish_checked(block, first_row + i, job.fold, window, count, has_non_finite);
+      return job.out.finish_checked(block, first_row + i, job.fold, state_of_window<B>(tile, i, count), count,
+                                    has_non_finite);
     };
     if (present.is_all && job.segment >= job.min_periods) {
       const full_window_variance<U> full(job.fold, job.segment);

@@ -5,7 +5,7 @@
 #include "kernels/aggregators/variance.hpp"
 #include "kernels/aggregators/window_variance.hpp"
 #include "kernels/rolling/leftovers_plan.hpp"
-#include "kernels/rolling/slide_variance.hpp"
+#include "kernels/rolling/slide_nullable_variance.hpp"
 #include "kernels/scan/repair_plan.hpp"
 #include "operations/rolling/launches.hpp"
 
@@ -18,20 +18,22 @@ void roll_short_variance(launcher& device, const rolling_request& work, const sh
                          const window_output<double>& out) {
   const row_range offsets = work.frame.offsets(0);
   const int tile = tile_on<slide_variance<U>>(device);
-  if (work.rows.validity.is_present() || offsets.size() <= 0 || offsets.size() > tile)
+  if (offsets.size() <= 0 || offsets.size() > tile)
     return roll_fixed<U>(device, work.rows, fold, work.frame, out);
   const int segment = static_cast<int>(offsets.size());
   const int block_rows = tile / segment * segment / 64 * 64;
-  device.launch(slide_variance<U>{{.rows = work.rows,
-                                   .fold = fold,
-                                   .window_start = offsets.begin,
-                                   .min_periods = work.frame.min_periods,
-                                   .out = out,
-                                   .segment = segment,
-                                   .block_rows = block_rows,
-                                   .gap = 0,
-                                   .gap_totals = nullptr}},
-                divide_up(work.rows.size, block_rows));
+  const slide_variance<U> kernel{{.rows = work.rows,
+                                  .fold = fold,
+                                  .window_start = offsets.begin,
+                                  .min_periods = work.frame.min_periods,
+                                  .out = out,
+                                  .segment = segment,
+                                  .block_rows = block_rows,
+                                  .gap = 0,
+                                  .gap_totals = nullptr}};
+  const i64 blocks = divide_up(work.rows.size, block_rows);
+  if (work.rows.validity.is_present()) return device.launch(slide_nullable_variance<U>{kernel}, blocks);
+  device.launch(kernel, blocks);
 }
 
 void roll_variance(launcher& device, const rolling_request& work) {

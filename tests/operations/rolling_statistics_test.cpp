@@ -90,6 +90,23 @@ TEST_P(LongStatistics, VarianceOfFloatsWithoutABitmap) {
   }
 }
 
+// So do these, and a null pivot gives way to the values on either side of it.
+TEST_P(LongStatistics, VarianceOfFloatsWithNulls) {
+  for (const int64_t length : {1, 2, 3, 11, 12, 250, 1409, 2816}) {
+    for (const double share_of_nulls : {0.1, 0.6, 0.99}) {
+      std::vector<cell> values = cells_of(noise(type_id::float64, random.between(3000, 4000), 1e5, 1));
+      for (cell& value : values) {
+        if (random.one_in(8 * length + 50)) value = random.pick({4.1e35, -1e18, inf, nan});
+        if (random.fraction() < share_of_nulls) value = null;
+      }
+      const int64_t shift = random.pick<int64_t>({0, length / 2, length + 3, -5});
+      ASSERT_TRUE(agrees_at_some_rows(
+          {column_of(random.pick({type_id::float32, type_id::float64}), values), agg::var},
+          {.preceding = length - shift, .following = shift}));
+    }
+  }
+}
+
 TEST_P(Statistics, ASmallSpreadOnAHighLevel) {
   for (const column& values :
        {noise(type_id::float64, 400, 1e9, 1e-3), noise(type_id::float64, 400, -0x1p52, 4),

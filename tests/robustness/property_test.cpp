@@ -63,14 +63,13 @@ class Properties : public window_test {
   }
 
   // Changes runs of rows that lie at least two windows apart, and returns how many come before each row.
-  numbers spoil(std::vector<cell>& values, int64_t length, bool has_nulls) {
+  numbers spoil(std::vector<cell>& values, int64_t length) {
     numbers changed(values.size() + 1);
     for (int64_t row = random.between(0, length); row < std::ssize(values);
          row += random.between(2, 3) * length + 9) {
       for (const int64_t end = std::min(row + random.between(1, length), std::ssize(values)); row < end;
            ++row) {
-        values[row] =
-            random.pick<cell>({nan, inf, -inf, 3e38, -3e38, 1e-40, 0.0, has_nulls ? null : cell{1e9}});
+        values[row] = random.pick<cell>({nan, inf, -inf, 3e38, -3e38, 1e-40, 0.0, 1e9, null});
         changed[row + 1] = 1;
       }
     }
@@ -122,12 +121,11 @@ TEST_P(Properties, AWindowIgnoresTheValuesOutsideIt) {
   for (const int64_t length : lengths) {
     for (const window_kind kind : {window_kind::fixed, window_kind::per_row, window_kind::time}) {
       const int64_t size = 5 * length + (is_slow() ? 100 : rolling_edge);
-      const bool has_nulls = random.one_in(2);
       const recipe made{random.pick({type_id::float32, type_id::float64}), size, spread::uniform,
-                        has_nulls ? nulls::sparse : nulls::no_bitmap};
+                        random.pick({nulls::sparse, nulls::no_bitmap})};
       std::vector<cell> values = cells_of(make(made));
       const column calm = on.upload(column_of(made.type, values));
-      const numbers changed = spoil(values, length, has_nulls);
+      const numbers changed = spoil(values, length);
       const column wild = on.upload(column_of(made.type, values));
 
       const drawn_windows drawn = any_windows(kind, size, length);
@@ -143,6 +141,25 @@ TEST_P(Properties, AWindowIgnoresTheValuesOutsideIt) {
         EXPECT_TRUE(same(results_of(wild), results_of(calm)))
             << name_of(aggregate) << " of " << made << ", " << shown(drawn.frame);
       }
+    }
+  }
+}
+
+// A column's first null may change the kernel, which must add in the same order.
+TEST_P(Properties, AWindowIgnoresANullOutsideIt) {
+  for (const int64_t length : {7, 250, 2000, 4099, 12'000}) {
+    const recipe made{random.pick({type_id::float32, type_id::float64}), length + 3000, spread::uniform,
+                      nulls::no_bitmap};
+    std::vector<cell> values = cells_of(make(made));
+    const column whole = on.upload(column_of(made.type, values));
+    values.back() = null;
+    const column holed = on.upload(column_of(made.type, values));
+    for (const agg aggregate : {agg::sum, agg::var}) {
+      const auto results_of = [&](const column& rows) {
+        return rolling(on, rows, aggregate, {length}).to_host().slice(0, rows.size() - 1);
+      };
+      EXPECT_TRUE(same(results_of(holed), results_of(whole)))
+          << name_of(aggregate) << " of " << made << ", " << length << " rows";
     }
   }
 }
