@@ -42,6 +42,15 @@ column truth_values(const column& source, const data_type& type) {
 
 column gather(const column& source, const column& indices, out_of_range policy) {
   const bool nullable = has_bitmap(source) || has_bitmap(indices) || policy == out_of_range::null;
+  // The result comes first where its size is known, so that a vast one is refused before any row is read.
+  if (!source.type().has_children()) {
+    column result = column::zeros(source.type(), indices.size(), nullable);
+    for (std::int64_t row = 0; row < indices.size(); ++row) {
+      const auto from = named_row("gather", indices, row, source.size(), policy);
+      if (from && is_valid(source, *from)) copy_row(source, *from, result, row);
+    }
+    return result;
+  }
   std::vector<source_row> rows(indices.size());
   for (std::int64_t row = 0; row < indices.size(); ++row) {
     if (const auto from = named_row("gather", indices, row, source.size(), policy))
