@@ -42,6 +42,8 @@ struct cuda_block : nvidia_block<cuda_block<Threads, Items, InBulk>, Threads, It
   }
 
 #if __CUDA_ARCH__ >= 800
+  __device__ void read_ahead(const void* from, int bytes) const { copy_engine::prefetch(from, bytes); }
+
   __device__ u32 sum_lanes(u32 value) const { return __reduce_add_sync(cuda_block::all_lanes, value); }
 
   // Asynchronous copies hold no registers, so a whole tile can be in flight.
@@ -78,6 +80,10 @@ struct cuda_block : nvidia_block<cuda_block<Threads, Items, InBulk>, Threads, It
   friend __device__ void run_block(const Kernel&, i64, i64);
 
   __device__ void start() const {
+#if __CUDA_ARCH__ >= 900
+    // The kernel before this one may not have ended; see cuda_runtime::launch_compiled.
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
     if constexpr (uses_engine) {
       if (this->thread() == 0) copy_engine::start();
       __syncwarp();  // it starts once for the whole warp

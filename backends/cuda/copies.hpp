@@ -61,6 +61,13 @@ struct copy_engine {
         : "memory");
   }
 
+  // Into the L2 cache, but for the bytes outside whole vectors.
+  __device__ static void prefetch(const void* from, int bytes) {
+    const auto skip = static_cast<int>((0 - address_of(from)) % 16);
+    if (const int whole = (bytes - skip) & -16; whole > 0)
+      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(byte_at(from, skip)), "r"(whole));
+  }
+
   __device__ static void wait_for_loads() {
     asm volatile(
         "{ .reg .b64 phase; .reg .pred done; mbarrier.arrive.shared.b64 phase, [%0];"
@@ -87,6 +94,7 @@ struct copy_engine {
   __device__ static void start() {}
   __device__ static void publish_shared() {}
   __device__ static void load(void*, const void*, int) {}
+  __device__ static void prefetch(const void*, int) {}
   __device__ static void wait_for_loads() {}
   __device__ static void store(void*, const void*, int) {}
 #endif

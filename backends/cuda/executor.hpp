@@ -39,6 +39,29 @@ struct cuda_runtime : cuda_capture, nvidia_thread {
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most);
   }
 
+  // Only code for sm_90 and later waits by itself for the kernel before it, as cuda_block::start does.
+  static cudaError_t query_early_start(bool* can_start_early, const void* kernel) {
+    cudaFuncAttributes attributes{};
+    const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel);
+    *can_start_early = attributes.ptxVersion >= 90;
+    return status;
+  }
+
+  // An early start, which CUDA calls a programmatic dependent launch, narrows the gap between two kernels.
+  static cudaError_t launch_compiled(const compiled_kernel& code, u32 blocks, void** arguments,
+                                     int sized_bytes, bool starts_early, cudaStream_t stream) {
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{.gridDim = dim3(blocks),
+                                    .blockDim = dim3(code.threads),
+                                    .dynamicSmemBytes = static_cast<std::size_t>(sized_bytes),
+                                    .stream = stream,
+                                    .attrs = &early,
+                                    .numAttrs = starts_early ? 1U : 0U};
+    return cudaLaunchKernelExC(&config, code.entry, arguments);
+  }
+
   static void begin_range(const char* range) { nvtxRangePushA(range); }
   static void end_range() { nvtxRangePop(); }
 

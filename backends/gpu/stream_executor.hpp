@@ -4,7 +4,6 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -76,10 +75,9 @@ class stream_executor {
   }
 
   void launch_compiled(const compiled_kernel& code, const void* kernel, int sized_bytes, i64 blocks) {
-    allow_sized_storage(code);
+    const bool starts_early = prepared(code).can_start_early;
     launch_grids(kernel, code.threads, blocks, [&](u32 grid, void** arguments) {
-      return COLWARP_GPU(LaunchKernel)(code.entry, dim3(grid), dim3(code.threads), arguments, sized_bytes,
-                                       stream_);
+      return Runtime::launch_compiled(code, grid, arguments, sized_bytes, starts_early, stream_);
     });
   }
 
@@ -108,7 +106,7 @@ class stream_executor {
   }
 
   i64 resident_blocks_of(const compiled_kernel& code, int sized_bytes) const {
-    allow_sized_storage(code);
+    prepared(code);
     const std::lock_guard lock(kernels_mutex_);
     int& each = blocks_per_multiprocessor_[{code.entry, sized_bytes}];
     if (each == 0) {
@@ -224,13 +222,20 @@ class stream_executor {
     return found;
   }
 
-  void allow_sized_storage(const compiled_kernel& code) const {
-    if (!code.sizes_its_storage) return;
+  struct prepared_kernel {
+    bool can_start_early = false;
+  };
+
+  // What comes before a kernel's first launch.
+  prepared_kernel prepared(const compiled_kernel& code) const {
     const std::lock_guard lock(kernels_mutex_);
-    if (have_sized_storage_.contains(code.entry)) return;
+    if (const auto found = prepared_.find(code.entry); found != prepared_.end()) return found->second;
     const scope_type current(device_);
-    check(Runtime::allow_shared_bytes(code.entry, most_shared_bytes_), "load a kernel");
-    have_sized_storage_.insert(code.entry);
+    if (code.sizes_its_storage)
+      check(Runtime::allow_shared_bytes(code.entry, most_shared_bytes_), "load a kernel");
+    prepared_kernel facts;
+    check(Runtime::query_early_start(&facts.can_start_early, code.entry), "load a kernel");
+    return prepared_[code.entry] = facts;
   }
 
   template <class Launch>
@@ -280,7 +285,7 @@ class stream_executor {
   // What the runtime has said of each kernel, or been told.
   mutable std::mutex kernels_mutex_;
   mutable std::map<std::pair<const void*, int>, int> blocks_per_multiprocessor_;
-  mutable std::set<const void*> have_sized_storage_;
+  mutable std::map<const void*, prepared_kernel> prepared_;
 };
 
 }  // namespace colwarp::detail

@@ -38,6 +38,15 @@ struct hip_runtime : hip_platform {
   }
   static hipError_t allow_shared_bytes(const void*, int) { return hipSuccess; }
 
+  static hipError_t query_early_start(bool* can_start_early, const void*) {
+    *can_start_early = false;
+    return hipSuccess;
+  }
+  static hipError_t launch_compiled(const compiled_kernel& code, u32 blocks, void** arguments,
+                                    int sized_bytes, bool /*starts_early*/, hipStream_t stream) {
+    return hipLaunchKernel(code.entry, dim3(blocks), dim3(code.threads), arguments, sized_bytes, stream);
+  }
+
   // ROCm's ranges would need one more library.
   static void begin_range(const char*) {}
   static void end_range() {}

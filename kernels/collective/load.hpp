@@ -9,6 +9,19 @@ template <class T>
 inline constexpr bool packs_into_vectors =
     !is_same<T, no_value> && sizeof(bytes16) % sizeof(T) == 0 && alignof(T) == sizeof(T);
 
+// Blocks start roughly in order. So one that is about to load some rows can ask for those of a later block,
+// which then waits for the cache and not for memory. Much farther ahead they would be evicted first.
+inline constexpr int usual_lead_bytes = 2 << 20;
+
+template <block B>
+COLWARP_DEVICE void read_later_tile(B block, const column_view& rows, int row_bytes, row_range own,
+                                    int lead_bytes = usual_lead_bytes) {
+  const i64 first = own.begin * row_bytes + lead_bytes;
+  const auto bytes = static_cast<int>(own.size()) * row_bytes;
+  if (block.thread() == 0 && first + bytes <= rows.size * row_bytes)
+    block.read_ahead(static_cast<const u8*>(rows.values) + rows.offset * row_bytes + first, bytes);
+}
+
 // Loads Depth vectors that are Step rows apart, all before the first is used, and visits their non-null rows.
 template <class T, int Depth, int Step, block B, class Visit>
 COLWARP_DEVICE void visit_vectors(B block, const column_view& rows, i64 first, Visit& visit) {

@@ -81,6 +81,8 @@ concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* 
   handle.copy_once(vector, vector, 16);  // one thread copies bytes at any alignment, by the end of its block
   // A hint that this thread will soon read so many bytes. A GPU hides the wait behind other warps instead.
   handle.prefetch(vector, 16);
+  // One thread's hint that another block or warp will, so that a GPU's shared cache has them by then.
+  handle.read_ahead(vector, 16);
 
   // The block starts to copy `count` trivially copyable values from global memory to its shared storage. All
   // threads pass the same arguments. The values are there after sync_staged(), which is also a sync(), and
@@ -189,6 +191,7 @@ struct block_defaults {
     __builtin_memcpy(to, from, bytes);
   }
   COLWARP_DEVICE void prefetch(const void*, i64) const {}
+  COLWARP_DEVICE void read_ahead(const void*, int) const {}
 
   template <trivially_copyable T>
   COLWARP_DEVICE void stage(T* to, const T* from, int count) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/bitmap/bit_counts.hpp"
+#include "kernels/collective/load.hpp"
 #include "kernels/collective/row_numbers.hpp"
 #include "kernels/groups/conditional.hpp"
 #include "kernels/hash/group_keys.hpp"
@@ -42,6 +43,8 @@ struct mark_runs {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
+    const row_range own{block.index() * B::tile, (block.index() + 1) * B::tile};
+    read_later_tile(block, keys[0].stored.rows, keys[0].stored.bytes, own);
     u32 directions = 0;
     for (int done = 0; done < B::items; done += batch) {
       const i64 first = block.index() * B::tile + done * B::threads + block.thread();

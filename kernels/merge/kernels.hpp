@@ -96,6 +96,8 @@ struct merge_tiles {
     if constexpr (writes_keys) {
       begin += static_cast<int>((address_of(from.data + first) / sizeof(Key) - begin) % vector_keys);
       block.stage(storage.keys.values + begin, from.data + first, count);
+      read_later_tile(block, {from.data, 0, {}, from.size}, sizeof(Key), {first, first + count},
+                      usual_lead_bytes / 4);
     } else {
       for (int i = block.thread(); i < count; i += B::threads) storage.keys[begin + i] = from[first + i];
     }

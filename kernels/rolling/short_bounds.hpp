@@ -7,6 +7,7 @@
 
 #include "kernels/collective/fault.hpp"
 #include "kernels/collective/int128.hpp"
+#include "kernels/collective/load.hpp"
 #include "kernels/collective/partition_point.hpp"
 #include "kernels/groups/conditional.hpp"
 #include "kernels/rolling/sliding_frame.hpp"
@@ -115,6 +116,7 @@ struct find_short_bounds {
     const auto size = static_cast<int>(min<i64>(B::tile, job.times.rows.size - first_row));
     const short_bounds_job::hull hull = job.hulls[block.index()];
     stage_words(block, tile.times, job.times, hull.begin, hull.size);
+    read_later_tile(block, job.times.get(), job.times.bytes, {first_row, first_row + size});
     block.sync_staged();
     constexpr int run_rows = shape.items;
     for (int first = block.thread() * run_rows; first < size; first += B::threads * run_rows)

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "kernels/aggregators/window_frame.hpp"
+#include "kernels/collective/load.hpp"
 #include "kernels/collective/segmented_scan.hpp"
 #include "kernels/collective/tile_validity.hpp"
 
@@ -31,6 +32,13 @@ struct slide_job {
 
   COLWARP_DEVICE counted<state_of<A>> gap_total(i64 block_index) const {
     return gap_totals == nullptr ? counted<state_of<A>>{fold.identity(), 0} : gap_totals[block_index];
+  }
+
+  // Those that enter its windows, which no block has read before.
+  template <class T, block B>
+  COLWARP_DEVICE void read_later_rows(B block) const {
+    const i64 first = max(block.index() * block_rows + window_start + segment + gap, i64{0});
+    read_later_tile(block, rows, sizeof(T), {first, first + block_rows});
   }
 };
 

@@ -41,6 +41,7 @@ struct slide_states {
     const bool is_full = start >= 0 && start + entering.side * length + B::tile <= job.rows.size &&
                          !job.rows.validity.is_present() && length >= job.min_periods;
     auto between = job.gap_total(block.index());
+    job.template read_later_rows<T>(block);
     COLWARP_LOOP
     for (int side = entering.side; side >= 0; --side) {
       if (is_full) {

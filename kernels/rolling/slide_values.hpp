@@ -131,6 +131,7 @@ struct slide_values {
     };
     stage_rows(0, start, B::tile);
     stage_rows(B::tile, start + B::tile + job.gap, job.segment);
+    job.template read_later_rows<T>(block);
     const bool is_full = start >= 0 && start + B::tile + job.gap + job.segment <= job.rows.size &&
                          !job.rows.validity.is_present();
     if (!is_full)

@@ -90,6 +90,7 @@ struct slide_variance {
     const auto end = static_cast<int>(clamp(job.rows.size - start, i64{0}, items));
     if (begin < end)
       block.stage(tile.values + begin, job.rows.template data<U>() + (start + begin), end - begin);
+    job.template read_later_rows<U>(block);
     block.sync_staged();
     return {begin, end, end - begin == items};
   }

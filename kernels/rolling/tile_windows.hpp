@@ -8,6 +8,7 @@
 // 4. The results go out through shared storage, so that stores coalesce.
 #pragma once
 
+#include "kernels/collective/load.hpp"
 #include "kernels/groups/conditional.hpp"
 #include "kernels/rolling/stage_words.hpp"
 #include "kernels/rolling/tile_job.hpp"
@@ -54,6 +55,7 @@ struct roll_tile {
     const row_range hull = job.frame.hull_of({first_row, first_row + size});
     const auto staged = static_cast<int>(hull.size());
     stage(block, hull, tile.rows);
+    read_later_rows(block, {first_row, first_row + size});
 
     constexpr int warp_rows = B::tile / B::warps;
     const i64 warp_row = first_row + block.warp() * warp_rows;
@@ -108,6 +110,16 @@ struct roll_tile {
     for (int column = 0; column < tile_rows<F>::columns; ++column)
       stage_words(block, rows.items[column], job.columns[column], hull.begin, static_cast<int>(hull.size()));
     if (has_nulls()) rows.present.build(block, job.columns[0].rows, [&](int i) { return hull.begin + i; });
+  }
+
+  template <block B>
+  COLWARP_DEVICE void read_later_rows(B block, row_range own) const {
+    COLWARP_UNROLL
+    for (int column = 0; column < tile_rows<F>::columns; ++column)
+      read_later_tile(block, job.columns[column].get(), job.columns[column].bytes, own);
+    if (job.frame.is_fixed()) return;
+    read_later_tile(block, {job.frame.preceding, 0, {}, job.frame.size}, sizeof(i32), own);
+    read_later_tile(block, {job.frame.following, 0, {}, job.frame.size}, sizeof(i32), own);
   }
 
   // They count from the first staged row. Also with unsorted times, they stay inside the hull and in order.

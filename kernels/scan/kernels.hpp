@@ -91,6 +91,7 @@ struct scan_tiles {
     const i64 first = tile * B::tile;
     const auto size = static_cast<int>(min<i64>(B::tile, rows.size - first));
     start_load(block, rows, first, size, storage.cells.values);
+    if constexpr (!is_same<T, bit>) read_later_tile(block, rows, sizeof(T), {first, first + size});
 
     cell* mine = storage.cells.values + block.thread() * B::items;
     const i64 my_first = first + block.thread() * B::items;

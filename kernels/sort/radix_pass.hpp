@@ -85,6 +85,7 @@ struct sort_digit {
     U keys[B::items];
     int ranks[B::items];
     load_warp_striped(block, arrays.keys_in<U>(pass.from) + first, size, keys);
+    read_later_rows(block, pass.from, {first, first + size}, rows.end);
     rank_in_warp(block, keys, mask, size, storage.warp_bins[block.warp()], ranks);
     block.sync();
     const auto bins = scan_warp_histograms(block, tile, storage);
@@ -132,6 +133,17 @@ struct sort_digit {
     for (int i = 0; i < B::items; ++i) {
       mine[i] = i * B::warp_width < size - first ? (from + first)[i * B::warp_width] : Held{};
     }
+  }
+
+  // The block's own values are loaded only once it has ranked the keys, so it asks for those too.
+  // Wide ones gain nothing by that.
+  template <block B>
+  COLWARP_DEVICE void read_later_rows(B block, sort_buffer from, row_range own, i64 end) const {
+    read_later_tile(block, {arrays.keys_in<U>(from), 0, {}, end}, sizeof(U), own, usual_lead_bytes / 2);
+    const u8* values = Carries ? arrays.values_in<u8>(from) : nullptr;
+    if (values != nullptr && arrays.value_bytes <= 4 && block.thread() == 0)
+      block.read_ahead(values + own.begin * arrays.value_bytes,
+                       static_cast<int>(own.size()) * arrays.value_bytes);
   }
 
   template <block B>

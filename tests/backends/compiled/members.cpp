@@ -66,6 +66,7 @@ struct call_everything {
     static_assert(takers<B, int*> == 3 && takers<B, owner> == 0 && !shows_its_works<B>);
     call_with_each<i32, u32, i64, u64, long long, unsigned long long, float, double, bytes16, char, i8, u8,
                    i16, u16>(block, storage);
+    block.read_ahead(memory, 64);
   }
 };
 
