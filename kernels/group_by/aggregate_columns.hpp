@@ -11,6 +11,7 @@
 #include "kernels/group_by/any_update.hpp"
 #include "kernels/group_by/cache.hpp"
 #include "kernels/group_by/entering_add.hpp"
+#include "kernels/group_by/tagged_entries.hpp"
 
 namespace colwarp::detail {
 
@@ -104,6 +105,14 @@ struct aggregate_columns {
     return true;
   }
 
+  template <block B>
+  COLWARP_DEVICE int entry_of(B block, u64* held, u64 word) const {
+    if (plan.is_direct) return find_direct_entry(block, held, plan, table.hashed.base, word);
+    if (!plan.is_tagged) return find_entry(block, held, plan, word);
+    const u32 buckets = plan.entries / tagged_entries::bucket_size;
+    return tagged_entries{held, held + plan.entries, buckets}.find(block, word);
+  }
+
   // Returns whether the whole warp found its places.
   template <block B>
   COLWARP_DEVICE bool find_places(B block, sized_storage& storage, const u64 (&words)[B::items],
@@ -112,27 +121,36 @@ struct aggregate_columns {
     bool has_missed = false;
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {
-      const int entry =
-          plan.is_direct ? find_direct_entry(block, words_in(storage), plan, table.hashed.base, words[item])
-          : plan.is_on() ? find_entry(block, words_in(storage), plan, words[item])
-                         : -1;
+      const int entry = plan.is_on() ? entry_of(block, words_in(storage), words[item]) : -1;
       block.sync_warp();
       places[item] = entry < 0 ? nowhere : entry << plan.copy_bits | copy;
       has_missed = has_missed || entry < 0;
     }
-    if (block.ballot(has_missed) == 0) return true;
+    return block.ballot(has_missed) == 0 || find_slots(block, words, places);
+  }
 
-    bool is_full = false;
-    COLWARP_UNROLL
-    for (int item = 0; item < B::items; ++item) {
-      if (places[item] == nowhere) {
-        const i64 slot = table.insert(block, words[item]);
-        is_full = is_full || slot < 0;
-        places[item] = ~static_cast<int>(slot);
+  // Each lane takes its next item that has no place, so the few that miss the cache go together.
+  template <block B>
+  COLWARP_DEVICE bool find_slots(B block, const u64 (&words)[B::items], int (&places)[B::items]) const {
+    COLWARP_LOOP
+    for (int least = 0; least < B::items; ++least) {
+      u64 word = 0;
+      int taken = -1;
+      const int begin = B::warp_width == 1 ? least : 0, end = B::warp_width == 1 ? least + 1 : B::items;
+      COLWARP_UNROLL
+      for (int item = begin; item < end; ++item) {
+        if (taken >= 0 || places[item] != nowhere) continue;
+        word = words[item];
+        taken = item;
       }
-      block.sync_warp();
+      if (B::warp_width > 1 && block.ballot(taken >= 0) == 0) break;
+      const i64 slot = taken < 0 ? 0 : table.insert(block, word);
+      if (block.ballot(slot < 0) != 0) return false;
+      COLWARP_UNROLL
+      for (int item = begin; item < end; ++item)
+        places[item] = item == taken ? ~static_cast<int>(slot) : places[item];
     }
-    return block.ballot(is_full) == 0;
+    return true;
   }
 
   // The same with an entering_add, which it makes.
@@ -227,7 +245,7 @@ struct aggregate_columns {
       COLWARP_LOOP
       for (int i = block.thread(); i < size; i += B::threads) words[i] = 0;
     };
-    clear_words(words_in(storage), plan.entries);
+    clear_words(words_in(storage), plan.key_words());
     COLWARP_LOOP
     for (int i = 0; i < count; ++i) {
       const column_update& each = updates[i];

@@ -13,6 +13,7 @@ struct cache_plan {
   int probes = 0;     // none turns the cache off
   int entries = 1 << entry_bits;
   bool is_direct = false;  // a key's entry is its slot in the table
+  bool is_tagged = false;  // see tagged_entries.hpp
   bool holds_all = false;
   bool takes_neighbours = false;               // a block's tiles lie side by side
   int block_rows = 1 << (cache_row_bits - 1);  // between one flush and the next
@@ -20,6 +21,8 @@ struct cache_plan {
 
   COLWARP_DEVICE bool is_on() const { return probes != 0; }
   COLWARP_DEVICE int cells() const { return entries << copy_bits; }
+  // The entries' words come first in shared storage, and any tags after them.
+  COLWARP_DEVICE int key_words() const { return entries + (is_tagged ? entries / 8 : 0); }
 };
 
 }  // namespace colwarp::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/group_by/cache_layout.hpp"
+#include "kernels/group_by/tagged_entries.hpp"
 #include "kernels/hash/sample.hpp"
 
 namespace colwarp::detail {
@@ -65,6 +66,14 @@ inline cache_plan plan_cache(const group_estimate& estimate, int most_cells, i64
       min(floor_log2(min(most_cells / 2, 1 << paired_cache_bits) / entries), most_copy_bits);
   if (hashed.is_on() && hashed.copy_bits > copy_bits) return hashed;
   return {.copy_bits = copy_bits, .probes = 1, .entries = entries, .is_direct = true, .holds_all = true};
+}
+
+// For groups that are too many to probe for. It is off unless nearly all fit in `most_entries`.
+inline cache_plan cache_with_tags(i64 groups, int most_entries) {
+  constexpr int step = 2 * tagged_entries::bucket_size;  // which keeps all cells aligned
+  const int entries = static_cast<int>(min<i64>(round_up(2 * groups, step), most_entries / step * step));
+  if (groups > entries) return {};
+  return {.probes = 1, .entries = entries, .is_tagged = true, .holds_all = true};
 }
 
 // After a partition (partition_plan.hpp) a block that takes neighbouring rows meets few of the groups. It is

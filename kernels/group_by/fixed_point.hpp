@@ -119,13 +119,23 @@ COLWARP_DEVICE void add_to_digits(i128 value, u32 shift, int digits, Add add) {
   }
 }
 
+// A group's words, which lie side by side or one in each plane.
+struct spaced_words {
+  const u64* first;
+  i64 step = 1;
+
+  COLWARP_DEVICE u64 operator[](int index) const { return first[index * step]; }
+  COLWARP_DEVICE spaced_words from(int index) const { return {first + index * step, step}; }
+};
+
 // A total of integers, which is under 2^127.
-COLWARP_DEVICE wide_integer integer_of_digits(const u64* digits) {
+COLWARP_DEVICE wide_integer integer_of_digits(spaced_words digits) {
   return {digits[0], static_cast<i64>(digits[1] - (digits[0] >> 63))};
 }
 
 // The total over `divisor`, rounded once.
-COLWARP_DEVICE double round_digits(u64 specials, const u64* digits, const fixed_window& window, u64 divisor) {
+COLWARP_DEVICE double round_digits(u64 specials, spaced_words digits, const fixed_window& window,
+                                   u64 divisor) {
   constexpr u64 infinity = u64{0x7ff} << 52;
   if (specials == has_positive_infinity) return bit_cast<double>(infinity);
   if (specials != 0)

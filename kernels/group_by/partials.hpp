@@ -34,11 +34,6 @@ struct partial_rows {
   COLWARP_DEVICE u64* operator[](i64 group) const { return words + group * width(); }
 };
 
-COLWARP_DEVICE moments moments_in(const u64* partial) {
-  return {static_cast<double>(partial[0]), bit_cast<double>(partial[1]), bit_cast<double>(partial[2]),
-          bit_cast<double>(partial[3])};
-}
-
 COLWARP_DEVICE void put_moments(u64* partial, const moments& result) {
   partial[1] = bit_cast<u64>(result.pivot);
   partial[2] = bit_cast<u64>(result.mean_from_pivot);
@@ -54,6 +49,34 @@ struct slot_planes {
 
   COLWARP_DEVICE u64 at(int plane, i64 group) const {
     return plane < count ? words[plane * size + slots[group]] : 0;
+  }
+};
+
+// One group's partial.
+struct partial_words {
+  u64 count;
+  spaced_words rest;
+
+  COLWARP_DEVICE moments as_moments() const {
+    return {static_cast<double>(count), bit_cast<double>(rest[0]), bit_cast<double>(rest[1]),
+            bit_cast<double>(rest[2])};
+  }
+};
+
+COLWARP_DEVICE moments moments_in(const u64* partial) {
+  return partial_words{partial[0], {partial + 1}}.as_moments();
+}
+
+// Where results come from. Partials that only give results need no rows, if the planes hold them as they are.
+struct partial_source {
+  partial_rows rows;
+  slot_planes planes = {};  // in place of the rows' words, if it has slots
+
+  COLWARP_DEVICE partial_words operator[](i64 group) const {
+    if (planes.slots == nullptr) return {rows[group][0], {rows[group] + 1}};
+    const i64 slot = planes.slots[group];
+    return {planes.counts == nullptr ? 1 : planes.counts[slot],
+            {planes.count == 0 ? nullptr : planes.words + slot, planes.size}};
   }
 };
 
@@ -122,8 +145,8 @@ struct find_centre {
   COLWARP_DEVICE void operator()(B, i64 group) const {
     const u64* sum = sums[group];
     if (sum[0] == 0) return;
-    centres[slots[group]] = is_float ? bit_cast<u64>(round_digits(sum[1], sum + 2, sums.window, sum[0]))
-                                     : nearest_integer(integer_of_digits(sum + 2), sum[0]);
+    centres[slots[group]] = is_float ? bit_cast<u64>(round_digits(sum[1], {sum + 2}, sums.window, sum[0]))
+                                     : nearest_integer(integer_of_digits({sum + 2}), sum[0]);
   }
 
  private:

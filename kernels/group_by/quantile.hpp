@@ -9,7 +9,7 @@ namespace colwarp::detail {
 // Step i writes the quantile of group i. The rows are sorted by their group and then by value, nulls last.
 struct quantile_of_group {
   quantile_rule rule;
-  const i64* group_of_row;
+  integer_column group_of_row;
   row_numbers sorted_rows;
   i64 groups;
   window_output<double> out;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/collective/fault.hpp"
+#include "kernels/collective/row_numbers.hpp"
 #include "kernels/group_by/pack.hpp"
 #include "kernels/group_by/partials.hpp"
 #include "kernels/group_by/table.hpp"
@@ -39,7 +40,7 @@ struct finish_partial {
     deviation
   };
 
-  partial_rows partials;
+  partial_source partials;
   result wanted;
   sort_order<u64> order;
   u64 too_few;  // values for a result
@@ -48,33 +49,35 @@ struct finish_partial {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, i64 group) const {
-    const bool is_valid = group < out.size && (wanted == result::count || partials[group][0] > too_few);
-    out.write(block, group, is_valid, is_valid ? finish(block, group, partials[group]) : 0);
+    const partial_words partial = partials[min(group, out.size - 1)];
+    const bool is_valid = group < out.size && (wanted == result::count || partial.count > too_few);
+    out.write(block, group, is_valid, is_valid ? finish(block, group, partial) : 0);
   }
 
  private:
   template <block B>
-  COLWARP_DEVICE u64 finish(B block, i64 group, const u64* partial) const {
+  COLWARP_DEVICE u64 finish(B block, i64 group, const partial_words& partial) const {
+    const spaced_words& rest = partial.rest;
     switch (wanted) {
-      case result::count: return partial[0];
-      case result::bits: return partial[1];
-      case result::sortable_value: return order.value_of(partial[1]);
-      case result::row: return partial[2];
+      case result::count: return partial.count;
+      case result::bits: return rest[0];
+      case result::sortable_value: return order.value_of(rest[0]);
+      case result::row: return rest[1];
       case result::integer_total: {
-        const wide_integer total = integer_of_digits(partial + 2);
+        const wide_integer total = integer_of_digits(rest.from(1));
         if (!total.fits(order.sign != 0)) overflow->record(block, group);
         return total.low;
       }
       case result::float_total:
       case result::mean: {
-        const u64 divisor = wanted == result::mean ? partial[0] : 1;
-        return bit_cast<u64>(partials.kind == partial_kind::float_sum
-                                 ? bit_cast<double>(partial[1]) / static_cast<double>(divisor)
-                                 : round_digits(partial[1], partial + 2, partials.window, divisor));
+        const u64 divisor = wanted == result::mean ? partial.count : 1;
+        return bit_cast<u64>(partials.rows.kind == partial_kind::float_sum
+                                 ? bit_cast<double>(rest[0]) / static_cast<double>(divisor)
+                                 : round_digits(rest[0], rest.from(1), partials.rows.window, divisor));
       }
       default:
-        return bit_cast<u64>(moments_in(partial).variance(static_cast<double>(partial[0] - too_few),
-                                                          wanted == result::deviation));
+        return bit_cast<u64>(partial.as_moments().variance(static_cast<double>(partial.count - too_few),
+                                                           wanted == result::deviation));
     }
   }
 };
@@ -86,16 +89,19 @@ struct write_group_key {
   key_view key;
   bool is_word;
   packed_place packed;
+  row_numbers rows;  // of each group, which are read in place of the table if they are there
   stored_output out;
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, i64 group) const {
-    const nullable_key found = group < out.size ? key_at(slots[group]) : nullable_key{};
+    const nullable_key found = group < out.size ? key_of(group) : nullable_key{};
     out.write(block, group, found.side == 0, key.order.value_of(found.sortable));
   }
 
  private:
-  COLWARP_DEVICE nullable_key key_at(i64 slot) const {
+  COLWARP_DEVICE nullable_key key_of(i64 group) const {
+    if (rows.data != nullptr) return key[rows[group]];
+    const i64 slot = slots[group];
     if (packed.stride != 0) return packed.key_in(table.hashed.key_at(slot));
     if (!is_word) return key[table.row_at(slot)];
     const u64 word = table.hashed.key_at(slot);

@@ -6,8 +6,7 @@
 #include "kernels/collective/fault.hpp"
 #include "kernels/collective/flag.hpp"
 #include "kernels/collective/row_numbers.hpp"
-#include "kernels/group_by/table.hpp"
-#include "kernels/group_by/word_keys.hpp"
+#include "kernels/group_by/pass.hpp"
 
 namespace colwarp::detail {
 
@@ -111,18 +110,35 @@ struct place_by_first_row {
   }
 };
 
-// Step i writes the number of row i's group, once every group has its slot.
-struct number_row {
+// Writes the number of each row's group, once every group has its slot.
+struct write_group_ids {
+  static constexpr launch_shape shape{.threads = 256, .items = 4, .min_resident = 6};
+  template <block B>
+  using shared = no_storage;
+
   group_table table;
   word_keys keys;
   row_numbers group_at_slot;
-  i64* numbers;
+  void* ids;
+  int id_bytes;
 
   template <block B>
-  COLWARP_DEVICE void operator()(B block, i64 row) const {
-    const u64 word = keys.word_of(keys.stored.stored(row));
-    numbers[row] =
-        group_at_slot[table.insert(block, keys.stored.rows.validity[row] ? word : table.null_word())];
+  COLWARP_DEVICE void operator()(B block, no_storage&) const {
+    const i64 first = block.index() * B::tile;
+    const auto size = static_cast<int>(min<i64>(B::tile, keys.stored.rows.size - first));
+    const auto row_of = [&](int item) { return first + min(block.thread() + item * B::threads, size - 1); };
+    u64 words[B::items];
+    load_stored_bits(block, keys.stored, first, size, words);
+    make_key_words(block, keys, table, row_of, words);
+    for_items(words, [&](u64 word, int) { return table.insert(block, word); });
+    for_items(words, [&](u64 slot, int) { return group_at_slot[static_cast<i64>(slot)]; });
+    with_unsigned(id_bytes, [&]<class U>(U) {
+      COLWARP_UNROLL
+      for (int item = 0; item < B::items; ++item) {
+        if (block.thread() + item * B::threads < size)
+          static_cast<U*>(ids)[row_of(item)] = static_cast<U>(words[item]);
+      }
+    });
   }
 };
 

@@ -62,11 +62,11 @@ struct variance_from_squares {
     constexpr double most_error = 0x1p-36;  // of the result
     const u64* sum = sums[group];
     const auto count = static_cast<double>(sum[0]);
-    const double mean = sum[0] == 0 ? 0 : round_digits(sum[1], sum + 2, sums.window, sum[0]);
+    const double mean = sum[0] == 0 ? 0 : round_digits(sum[1], {sum + 2}, sums.window, sum[0]);
     moments result = moments::of(mean);
     if (sum[0] > 1 && is_finite(mean)) {
       const u64 digits[] = {squares.at(0, group), squares.at(1, group)};
-      const double total = integer_of_digits(digits).to_double() * unit;
+      const double total = integer_of_digits({digits}).to_double() * unit;
       result.squared_deviations = total - mean * mean * count;
       // Each square lost up to a unit, and the rest is a few roundings.
       const double error = count * unit + 0x1p-50 * total;

@@ -50,7 +50,7 @@ struct finish_with_strays {
                         window);
     strays.add_those_of(slot, digits, window);
     out[is_by_slot ? slot : group] =
-        round_digits(sum[1] & ~u64{has_strays}, digits, window, is_mean ? sum[0] : 1);
+        round_digits(sum[1] & ~u64{has_strays}, {digits}, window, is_mean ? sum[0] : 1);
   }
 };
 

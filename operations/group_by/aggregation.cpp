@@ -146,6 +146,7 @@ std::vector<column_job> group_aggregation::start(backend& device, word_pool& poo
   if (kind_ == partial_kind::float_sum && extent.misses != 0) kind_ = partial_kind::exact_sum;
   if (extent.misses != 0) device.fill(&extent_->misses, 0, sizeof(u32));
   slots_ = sizes.slots;
+  counts_.reset();
   choose_window(extent);
 
   if (adds_wide_digits(spec_)) return {start_wide_sum(pool)};
@@ -303,10 +304,15 @@ std::vector<column_job> group_aggregation::later_jobs() const {
 
 slot_planes group_aggregation::planes_for(const column& slots) const {
   return {.slots = data_of<i64>(slots),
-          .counts = counts_,
+          .counts = counts_ ? data_of<u64>(*counts_) : nullptr,
           .words = data_of<u64>(*planes_),
           .count = static_cast<int>(planes_->size() / slots_),
           .size = slots_};
+}
+
+bool group_aggregation::is_as_in_planes(partial_kind kind) const {
+  return kind == partial_kind::count || kind == partial_kind::exact_sum || kind == partial_kind::float_sum ||
+         (kind == partial_kind::largest && !wants_row());
 }
 
 group_partials group_aggregation::collect_as(partial_kind kind, const std::shared_ptr<backend>& device,
@@ -317,8 +323,7 @@ group_partials group_aggregation::collect_as(partial_kind kind, const std::share
   if (kind == partial_kind::exact_sum && missed_.misses != 0)
     partials.set_strays({strays_->slice(0, missed_.misses), slots, window_with_strays()});
   const slot_planes planes = planes_for(slots);
-  const bool is_complete = kind == partial_kind::count || kind == partial_kind::exact_sum ||
-                           kind == partial_kind::float_sum || (kind == partial_kind::largest && !wants_row());
+  const bool is_complete = is_as_in_planes(kind);
   if (queue != nullptr && is_complete) {
     queue->add(partials.words().size(), {partials.rows(), planes});
     return partials;
@@ -332,6 +337,9 @@ group_partials group_aggregation::collect_as(partial_kind kind, const std::share
 
 group_partials group_aggregation::collect(const std::shared_ptr<backend>& device, const column& slots,
                                           const aggregate_spec& spec, step_queue<collect_word>& queue) {
+  if (!partials_ && !will_merge_ && !selected_ && missed_.misses == 0 && is_as_in_planes(kind_))
+    partials_.emplace(spec_, kind_, *window_, planes_for(slots),
+                      std::vector{*planes_, slots, counts_.value_or(slots)});
   // Large planes go at once, which makes room for the next partials.
   const bool is_small = planes_ && slots_ + planes_->size() <= step_queue<collect_word>::longest;
   if (!partials_) partials_ = collect_as(kind_, device, slots, is_small ? &queue : nullptr);

@@ -25,7 +25,7 @@ class group_aggregation {
   bool take_on(const group_aggregation& other);
   bitmap validity() const { return values_.stored.rows.validity; }
   bool is_counted() const { return is_counted_; }
-  void set_counts(const u64* counts) { counts_ = counts; }
+  void set_counts(const column& counts) { counts_ = counts; }
 
   bool needs_sample() const;
   int usual_planes() const;
@@ -55,6 +55,7 @@ class group_aggregation {
   slot_planes planes_for(const column& slots) const;
   group_partials collect_as(partial_kind kind, const std::shared_ptr<backend>& device, const column& slots,
                             step_queue<collect_word>* queue = nullptr) const;
+  bool is_as_in_planes(partial_kind kind) const;
   bool wants_row() const { return traits_of(spec_.aggregate).gives_row_number; }
   bool adds_floats_exactly() const;
   fixed_window window_with_strays() const;
@@ -72,7 +73,7 @@ class group_aggregation {
   std::optional<fixed_window> window_;
   std::optional<int> square_unit_;  // where the first pass adds squares too
   i64 slots_ = 0;
-  const u64* counts_ = nullptr;
+  std::optional<column> counts_;
   std::optional<column> planes_;
   std::optional<column> strays_;
   bit_extent missed_{};

@@ -101,7 +101,7 @@ std::vector<column_job> aggregation_list::start(backend& device, word_pool& pool
       if (job == jobs.end()) job = jobs.insert(job, {numbered_rows(sizes.rows, validity), add_nothing{}});
       job->counts = data_of<u64>(counted->counts);
     }
-    each.set_counts(data_of<u64>(counted->counts));
+    each.set_counts(counted->counts);
   }
   return jobs;
 }

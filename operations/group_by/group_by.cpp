@@ -106,8 +106,7 @@ struct group_by_operation {
       }
     }
     last_steps.flush();
-    found.put_in_order(result.keys);
-    found.put_in_order(result.aggregates);
+    found.put_in_order(result);
     return result;
   }
 

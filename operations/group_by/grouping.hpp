@@ -23,13 +23,13 @@ class grouping {
   const std::vector<group_partials>& partials() const { return partials_; }
   // With the types and names of those given.
   table keys() const;
-  // For columns with a row for each group.
-  void put_in_order(table& results) const;
-  // For each row. One that is not kept gets that of any group.
-  column ids() const;
+  // For keys(), and columns with a row for each group.
+  void put_in_order(grouped_table& results) const;
+  // For each row, as integers of a type that holds them. One that is not kept gets that of any group.
+  column ids(const data_type& type = type_id::int64) const;
   // The same in two steps, for some rows at a time.
   column group_at_slot() const;
-  void number_rows(const column& numbering, row_range rows, i64* out) const;
+  void number_rows(const column& numbering, row_range rows, void* out, int bytes) const;
   // For passes over some rows' ids, whose planes have a word for each group.
   keyed_rows keyed_by(span<const i64> ids) const;
 
@@ -52,6 +52,7 @@ class grouping {
   column_job first_rows_job() const;
   void list_groups(feedback& found);
   void order_groups(group_order order, bool may_defer);
+  void sort_first_rows();
   column groups_in(group_order order) const;
   void run_later_passes(aggregation_list& aggregations);
 
@@ -80,7 +81,7 @@ class grouping {
   bit_counts runs_;                   // their starts, if the table goes by them
   std::optional<column> slots_;       // of each group
   std::optional<column> first_rows_;  // for each slot, the complement of its first row, where that is needed
-  std::optional<column> deferred_order_;
+  std::optional<column> deferred_order_, sorted_first_rows_;
   std::vector<group_partials> partials_;
 };
 

@@ -25,13 +25,29 @@ void grouping::order_groups(group_order order, bool may_defer) {
     slots_ = ordered;
     return;
   }
-  const column places = groups_in(order);
-  if (may_defer && has_plain_keys &&
-      groups() * i64{sizeof(u64)} > min(most_cached_plane_bytes, work_.piece_bytes())) {
-    deferred_order_ = places;
+  if (!may_defer || !has_plain_keys ||
+      groups() * i64{sizeof(u64)} <= min(most_cached_plane_bytes, work_.piece_bytes())) {
+    slots_ = work_.reorder(*slots_, groups_in(order));
+  } else if (order == group_order::first) {
+    sort_first_rows();
   } else {
-    slots_ = work_.reorder(*slots_, places);
+    deferred_order_ = groups_in(order);
   }
+}
+
+// Keys then come from those rows, in one sweep of the input, and not from all over the table.
+void grouping::sort_first_rows() {
+  call step = work_.part();
+  const column rows = row_of_each_group(step);
+  const column places = allocate_row_numbers(step, groups());
+  const column sorted = allocate_column(step.device(), rows.type(), groups(), false);
+  sort_request sorting = sort_request_for(step, rows, {});
+  sorting.job.out_keys = first_row(sorted);
+  sorting.job.value_bytes = numbers_of(places).bytes;
+  sorting.job.out_values = first_row(places);
+  step.device()->run(sorting);
+  deferred_order_ = places;
+  sorted_first_rows_ = sorted;
 }
 
 column grouping::groups_in(group_order order) const {
@@ -42,9 +58,12 @@ column grouping::groups_in(group_order order) const {
   return sorted;
 }
 
-void grouping::put_in_order(table& results) const {
+void grouping::put_in_order(grouped_table& results) const {
   if (!deferred_order_) return;
-  for (column& each : results) each = work_.reorder(each, *deferred_order_);
+  if (!sorted_first_rows_) {
+    for (column& each : results.keys) each = work_.reorder(each, *deferred_order_);
+  }
+  for (column& each : results.aggregates) each = work_.reorder(each, *deferred_order_);
 }
 
 }  // namespace colwarp::detail

@@ -38,13 +38,15 @@ packed_place grouping::packed_place_of(std::size_t key) const {
 column grouping::stored_keys(std::size_t place, const data_type& type) const {
   const key_view& key = key_views_[place];
   const column stored = work_.start_result(type, groups(), key.stored.rows.validity.is_present());
-  work_.device()->run(each_bit<write_group_key>{groups(),
-                                                {.table = table_,
-                                                 .slots = data_of<i64>(*slots_),
-                                                 .key = key,
-                                                 .is_word = has_word_keys_,
-                                                 .packed = packed_place_of(place),
-                                                 .out = output_to(stored)}});
+  work_.device()->run(
+      each_bit<write_group_key>{groups(),
+                                {.table = table_,
+                                 .slots = data_of<i64>(*slots_),
+                                 .key = key,
+                                 .is_word = has_word_keys_,
+                                 .packed = packed_place_of(place),
+                                 .rows = sorted_first_rows_ ? numbers_of(*sorted_first_rows_) : row_numbers{},
+                                 .out = output_to(stored)}});
   return work_.finish(stored);
 }
 
@@ -66,19 +68,19 @@ column grouping::group_at_slot() const {
   return numbers;
 }
 
-void grouping::number_rows(const column& numbering, row_range rows, i64* out) const {
+void grouping::number_rows(const column& numbering, row_range rows, void* out, int bytes) const {
   for_each_part(rows, [&](const keyed_rows& part) {
-    work_.device()->run(each<number_row>{part.rows.size(),
-                                         {.table = part.table,
-                                          .keys = part.keys,
-                                          .group_at_slot = numbers_of(numbering),
-                                          .numbers = out + (part.rows.begin - rows.begin)}});
+    work_.device()->run(write_group_ids{.table = part.table,
+                                        .keys = part.keys,
+                                        .group_at_slot = numbers_of(numbering),
+                                        .ids = static_cast<u8*>(out) + (part.rows.begin - rows.begin) * bytes,
+                                        .id_bytes = bytes});
   });
 }
 
-column grouping::ids() const {
-  const column ids = work_.start_result(type_id::int64, rows_, false);
-  number_rows(group_at_slot(), {0, rows_}, data_of<i64>(ids));
+column grouping::ids(const data_type& type) const {
+  const column ids = work_.start_result(type, rows_, false);
+  number_rows(group_at_slot(), {0, rows_}, first_row(ids), static_cast<int>(type.row_bytes()));
   return work_.finish(ids);
 }
 

@@ -105,7 +105,7 @@ class pair_passes {
     const column memory = allocate_column(work_.device(), type_id::uint8, part_rows * row_bytes, false);
     i64* ids = data_of<i64>(memory);
     for_each_piece(all_.rows.size(), part_rows, [&](row_range rows) {
-      found_.number_rows(group_at_slot_, rows, ids);
+      found_.number_rows(group_at_slot_, rows, ids, sizeof(i64));
       pair_part part = all_;
       part.rows = rows;
       part.group_of_row = ids;

@@ -87,6 +87,14 @@ group_partials::group_partials(const std::shared_ptr<backend>& device, aggregate
   rows_.words = data_of<u64>(words_);
 }
 
+group_partials::group_partials(aggregate_spec spec, partial_kind kind, fixed_window window,
+                               const slot_planes& planes, std::vector<column> held)
+    : spec_(std::move(spec)),
+      rows_{kind, window},
+      words_(held[0].slice(0, 0)),
+      planes_(planes),
+      held_(std::move(held)) {}
+
 group_partials group_partials::as(aggregate_spec spec) const {
   group_partials other = *this;
   other.spec_ = std::move(spec);
@@ -145,14 +153,14 @@ column group_partials::finish(call& work, i64 groups, bool nullable,
   if (spec_.input.is_decimal() &&
       (traits.is(aggregate_family::sum) || traits.is(aggregate_family::variance))) {
     step.device()->run(each_bit<finish_decimal_partial>{groups,
-                                                        {.partials = rows_,
+                                                        {.partials = {rows_, planes_},
                                                          .wanted = result_wanted(spec_),
                                                          .scale = spec_.input.scale(),
                                                          .too_few = too_few,
                                                          .out = output_to(result),
                                                          .overflow = overflow}});
   } else {
-    const finish_partial last_step{.partials = rows_,
+    const finish_partial last_step{.partials = {rows_, planes_},
                                    .wanted = result_wanted(spec_),
                                    .order = winning_order(spec_),
                                    .too_few = too_few,

@@ -36,6 +36,9 @@ class group_partials {
   // Its words are not set.
   group_partials(const std::shared_ptr<backend>& device, aggregate_spec spec, partial_kind kind,
                  fixed_window window, i64 groups);
+  // It stays in the planes, whose memory is in `held`, and is only for finish().
+  group_partials(aggregate_spec spec, partial_kind kind, fixed_window window, const slot_planes& planes,
+                 std::vector<column> held);
 
   const aggregate_spec& spec() const { return spec_; }
   const partial_rows& rows() const { return rows_; }
@@ -71,6 +74,8 @@ class group_partials {
   aggregate_spec spec_;
   partial_rows rows_;
   column words_;
+  slot_planes planes_{};
+  std::vector<column> held_;
   std::optional<column> values_;
   std::optional<stray_list> strays_;
 };

@@ -11,6 +11,7 @@ constexpr i64 most_cached_bytes = i64{44} << 20;
 constexpr i64 most_unpartitioned_slots = i64{1} << 22;
 // Updates do not crowd a cache for hot keys or runs down to fewer cells.
 constexpr int fewest_cells = 2048;
+constexpr i64 fewest_rows_for_tags = 32;  // to a group
 
 using job_list = std::span<const column_job>;
 
@@ -98,8 +99,12 @@ class pass_planner {
   void run(job_list jobs) const {
     if (const cache_plan of_parts = parts_cache_for(jobs); of_parts.is_on())
       return device_.run(columns_pass_request{list_kernel(jobs, of_parts), true});
-    const std::optional<lone_update> update = jobs.size() == 1 ? alone(jobs[0]) : std::nullopt;
-    if (!update || (can_list(jobs[0]) && needs_direct_cache(jobs)))
+    std::optional<lone_update> update = jobs.size() == 1 ? alone(jobs[0]) : std::nullopt;
+    // A wide sum differs only in its cells, and without a cache the kernel of the narrow one is faster.
+    if (const auto* wide = std::get_if<add_widely>(&jobs[0].update);
+        wide && jobs.size() == 1 && partitions(jobs))
+      update = static_cast<const add_exactly&>(*wide);
+    if (!update || cache_for(jobs).is_tagged || (can_list(jobs[0]) && needs_direct_cache(jobs)))
       return device_.run(columns_pass_request{list_kernel(jobs, cache_for(jobs)), partitions(jobs)});
     device_.run(group_pass_request{.pass = {.keys = input_.keys,
                                             .values = jobs[0].values,
@@ -116,8 +121,8 @@ class pass_planner {
     return input_.slots <= aggregate_columns::most_slots && listed(job);
   }
 
-  int most_cells(job_list jobs) const {
-    int bytes = sizeof(u64);
+  int most_cells(job_list jobs, int tag_bytes = 0) const {
+    int bytes = int{sizeof(u64)} + tag_bytes;
     for (const column_job& job : jobs)
       bytes += state_bytes(job) + (job.counts == nullptr ? 0 : int{sizeof(u32)});
     return device_.most_shared_bytes() / bytes;
@@ -125,8 +130,13 @@ class pass_planner {
 
   cache_plan cache_for(job_list jobs) const {
     const hash_table_ref<>& table = input_.table.hashed;
-    return plan_cache(input_.estimate, most_cells(jobs),
-                      table.words == nullptr || table.is_direct ? input_.slots : 0);
+    const cache_plan plan = plan_cache(input_.estimate, most_cells(jobs),
+                                       table.words == nullptr || table.is_direct ? input_.slots : 0);
+    if (plan.holds_all || input_.estimate.has_runs() || !can_list(jobs[0])) return plan;
+    // A block must meet each group often enough to pay for its entry.
+    if (input_.rows.size() < fewest_rows_for_tags * input_.estimate.groups) return plan;
+    const cache_plan tagged = cache_with_tags(input_.estimate.groups, most_cells(jobs, 1));
+    return tagged.is_on() ? tagged : plan;
   }
 
   // A partition costs about as much as two atomics for each row, which a cache of its parts then spares.
@@ -180,7 +190,7 @@ class pass_planner {
     const auto reserve = [&](int bytes) {
       return std::exchange(kernel.storage_bytes, kernel.storage_bytes + bytes);
     };
-    reserve((cells >> kernel.plan.copy_bits) * int{sizeof(u64)});
+    reserve(cells == 0 ? 0 : kernel.plan.key_words() * int{sizeof(u64)});
     for (const column_job& job : jobs) {
       const bool has_new_values =
           kernel.count == 0 || !is_same_column(job.values, jobs[kernel.count - 1].values);

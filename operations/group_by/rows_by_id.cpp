@@ -5,9 +5,19 @@
 #include "operations/keys/primitive_keys.hpp"
 
 namespace colwarp::detail {
+namespace {
+
+// Narrow ids are cheaper to read, to pack beside values and to sort.
+data_type type_for_ids(i64 groups) {
+  if (groups <= 1 << 8) return type_id::uint8;
+  if (groups <= 1 << 16) return type_id::uint16;
+  return type_for_numbers(groups);
+}
+
+}  // namespace
 
 rows_by_id::rows_by_id(call& work, const grouping& found, bitmap kept)
-    : work_(work), groups_(found.groups()), ids_(found.ids()) {
+    : work_(work), groups_(found.groups()), ids_(found.ids(type_for_ids(groups_))) {
   if (!kept.is_present()) return;
   kept_rows_ = set_bit_numbers(work, kept, ids_.size());
   ids_ = kept_of(work, ids_);
@@ -48,7 +58,7 @@ column rows_by_id::quantile(const aggregation& wanted, bool nan_as_null) const {
     step.device()->run(
         each_bit<quantile_of_group>{groups_,
                                     {.rule = rule,
-                                     .group_of_row = data_of<i64>(ids_),
+                                     .group_of_row = {view_of(ids_), format_of(ids_.type()).bytes, false},
                                      .sorted_rows = numbers_of(sorted),
                                      .groups = groups_,
                                      .out = {data_of<double>(result), validity_words(result), nullptr},

@@ -34,6 +34,21 @@ TEST_P(LargeGroupBy, AroundEachNumberOfCopiesAndTheEndOfTheCache) {
   }
 }
 
+// Many updates leave a cache few cells, so few rows reach its tags. It is all but full with the most groups.
+TEST_P(LargeGroupBy, GroupsThatNearlyFillTheCache) {
+  for (const int64_t groups : {900, 1700, 3500, 5900, 10'500}) {
+    if (is_slow() && groups > 1700) break;
+    std::vector<cell> keys = cells_of(sparse_keys(groups, 33 * groups));
+    keys[1] = {};
+    const column by = column_of(type_id::int64, keys);
+    const column values = make({type_id::float64, by.size(), spread::uniform, nulls::sparse});
+    EXPECT_TRUE(agrees({by}, {{values, agg::std}, {values, agg::min}, {values, agg::max}}, {})) << groups;
+    if (is_slow()) continue;
+    const column whole = make({type_id::float64, by.size(), spread::uniform});
+    EXPECT_TRUE(agrees({by}, {{whole, agg::sum}}, {})) << groups;
+  }
+}
+
 TEST_P(LargeGroupBy, DenseKeysAndMultiplesOfTwoToThe32) {
   for (const int64_t step : {int64_t{1}, int64_t{3}, int64_t{4}, int64_t{1} << 32}) {
     for (const int64_t groups : {50, 3000}) {
@@ -151,6 +166,19 @@ TEST_P(LargeGroupBy, ManyGroupsInEachOrder) {
   for (const group_order order : {group_order::first, group_order::sorted}) {
     EXPECT_TRUE(agrees({keys}, {{values, agg::mean}, {values, agg::count_distinct}, {values, agg::argmin}},
                        {.order = order}));
+  }
+  // In the order of their first rows, keys are read from those.
+  const column special = make({type_id::float32, keys.size(), spread::special, nulls::sparse});
+  group_options filtered{.where = make({type_id::boolean, keys.size(), spread::any_bits})};
+  EXPECT_TRUE(agrees({special, keys}, {{values, agg::max}}, filtered));
+}
+
+TEST_P(HugeGroupBy, RowsAreNumberedInAsFewBytesAsTheirGroupsNeed) {
+  for (const int64_t groups : {256, 257, 65'536, 65'537}) {
+    int64_t row = 0;
+    const column keys = tabulated(type_id::int32, 2 * groups, [&] { return row++ % groups; });
+    const column values = make({type_id::int8, keys.size(), spread::ties, nulls::sparse});
+    EXPECT_TRUE(agrees({keys}, {{values, agg::count_distinct}, {values, agg::median}}, {})) << groups;
   }
 }
 
@@ -347,6 +375,23 @@ TEST_P(HugeGroupBy, AroundThePartitionAndAcrossSlottedRows) {
   EXPECT_TRUE(check(std::uint64_t{}, unpartitioned_slots / 2 + 99, unpartitioned_slots * 3 / 4, false));
   EXPECT_TRUE(check(std::uint32_t{}, unpartitioned_slots * 2 / 3, unpartitioned_slots * 2 / 3, false));
   EXPECT_TRUE(check(std::uint32_t{}, 1001, slotted_rows + 77, true));
+}
+
+// Each group has a large value, a small one and the large one's negative.
+TEST_P(HugeGroupBy, WideSumsOfPartitionedRows) {
+  const int64_t groups = unpartitioned_slots * 2 / 3;
+  std::vector<int64_t> keys(3 * groups);
+  std::vector<double> values(keys.size());
+  for (int64_t row = 0; row < 3 * groups; ++row) {
+    const int64_t group = row % groups;
+    keys[row] = group * 1'000'003;
+    const double large = std::ldexp(1 - row / groups, static_cast<int>(group % 60));
+    values[row] = large != 0 ? large : std::ldexp(group, -60);
+  }
+  const grouped_table found = group_by(on, {column::view(keys)}, {{column::view(values), agg::sum}});
+  EXPECT_TRUE(same(found.keys[0], column::view(keys).slice(0, groups)));
+  EXPECT_TRUE(found.aggregates[0].to_vector<double>() ==
+              std::vector(values.begin() + groups, values.end() - groups));
 }
 
 // Rows that the sample is known to pass over hide more groups than its table holds.
