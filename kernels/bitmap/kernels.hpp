@@ -5,6 +5,7 @@
 #include "kernels/bitmap/byte_flags.hpp"
 #include "kernels/collective/column_view.hpp"
 #include "kernels/collective/fault.hpp"
+#include "kernels/collective/look_back.hpp"
 #include "kernels/collective/row_numbers.hpp"
 #include "kernels/collective/scan.hpp"
 #include "kernels/keys/sortable_key.hpp"
@@ -109,53 +110,64 @@ struct list_set_bits {
   }
 };
 
-// Builds bit_counts for the rows that are set in both bitmaps. The first pass fills in the bits and totals
-// each block's share of the words, and the second scans them (reduce-then-scan).
-template <bool FirstPass>
+// Builds bit_counts for the rows that are set in both bitmaps, as one scan with look-back. Each warp has a
+// stretch of the tile's words.
 struct count_bits {
-  static constexpr launch_shape shape{.threads = 512, .items = 1};
+  static constexpr launch_shape shape{.threads = 256, .items = 4, .min_resident = 6};
   template <block B>
   struct shared {
-    per_warp<B, i64> totals;
-    per_warp<B, int> step_totals;
+    per_warp<B, int> totals;
+    i64 earlier_tiles;
+    u32 ticket;
   };
 
   bitmap first, second;
+  byte_flags flags;  // a third condition, if it has bytes
   i64 size;
   span<counted_word> words;
-  i64 share;
-  i64* share_totals;
-  byte_flags flags;  // a third condition, if it has bytes
+  tile_chain<plus<i64>> chain;
+  u32* tickets;          // none for a single tile, which needs no chain
+  const u32* is_needed;  // if it is there and 0, nothing is written
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
-    const row_range mine{block.index() * share, min((block.index() + 1) * share, words.size)};
-    i64 ones = 0;
-    if constexpr (FirstPass) {
-      for (i64 i = mine.begin + block.thread(); i < mine.end; i += B::threads) {
-        u64 bits = first.word(i * 64, size) & second.word(i * 64, size);
-        if (flags.bytes.data != nullptr) bits &= flags.word(2 * i) | u64{flags.word(2 * i + 1)} << 32;
-        words[i] = {bits, 0};
-        ones += block.count_ones(bits);
-      }
-      ones = reduce_block(block, ones, plus<i64>{}, storage.totals);
-      if (block.thread() == 0) share_totals[block.index()] = ones;
-    } else {
-      for (i64 i = block.thread(); i < block.index(); i += B::threads) ones += share_totals[i];
-      ones = exclusive_scan_block(block, ones, plus<i64>{}, storage.totals).total;
-      const auto bits_at = [&](i64 i) { return i < mine.end ? words[i].bits : 0; };
-      u64 next = bits_at(mine.begin + block.thread());  // a step ahead, so that its wait overlaps the scan
-      for (i64 step = mine.begin; step < mine.end; step += B::threads) {
-        const i64 i = step + block.thread();
-        const u64 bits = next;
-        next = bits_at(i + B::threads);
-        block.sync();
-        const auto sums =
-            exclusive_scan_block(block, block.count_ones(bits), plus<int>{}, storage.step_totals);
-        if (i < mine.end) words[i] = {bits, ones + sums.before};
-        ones += sums.total;
-      }
+    if (is_needed != nullptr && *is_needed == 0) return;
+    const i64 tile = tickets == nullptr ? 0 : take_ticket(block, tickets, storage.ticket);
+    const i64 mine = tile * B::tile + block.warp() * B::warp_width * B::items + block.lane();
+    u64 bits[B::items];
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item) bits[item] = word_at(mine + item * B::warp_width);
+
+    int before[B::items];
+    int in_warp = 0;
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item) {
+      const auto sums = exclusive_scan_warp(block, block.count_ones(bits[item]), plus<int>{});
+      before[item] = in_warp + sums.before;
+      in_warp += sums.total;
     }
+    const int from_last_lane = block.lane() == B::warp_width - 1 ? in_warp : 0;
+    const auto in_tile = exclusive_scan_block(block, from_last_lane, plus<int>{}, storage.totals);
+    if (block.warp() == 0) {
+      const i64 ones = tickets == nullptr ? 0 : chain.look_back(block, tile, in_tile.total);
+      if (block.lane() == 0) storage.earlier_tiles = ones;
+    }
+    block.sync();
+    const i64 earlier = storage.earlier_tiles + in_tile.before;
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item) {
+      const i64 index = mine + item * B::warp_width;
+      if (index < words.size) words[index] = {bits[item], earlier + before[item]};
+    }
+  }
+
+ private:
+  COLWARP_DEVICE u64 word_at(i64 index) const {
+    if (index >= words.size) return 0;
+    const u64 bits = first.word(index * 64, size) & second.word(index * 64, size);
+    return flags.bytes.data == nullptr
+               ? bits
+               : bits & (flags.word(2 * index) | u64{flags.word(2 * index + 1)} << 32);
   }
 };
 

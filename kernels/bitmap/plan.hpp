@@ -16,22 +16,21 @@ void copy_bitmap(E& device, bitmap from, u8* to, i64 to_offset, i64 size) {
 // Fills in the words of a bit_counts, over the rows that are set in both bitmaps.
 template <executor E>
 void fill_bit_counts(E& device, i64 size, bitmap first, bitmap second, counted_word* words,
-                     byte_flags flags = {}) {
+                     byte_flags flags = {}, const u32* is_needed = nullptr) {
   const span<counted_word> all{words, bit_count_words(size)};
-  const i64 share = resident_share(device, count_bits<true>{}, all.size);
-  const buffer<i64> totals(device, divide_up(all.size, share));
-  const auto launch_pass = [&]<class Pass>(Pass) {
-    device.launch(Pass{.first = first,
-                       .second = second,
-                       .size = size,
-                       .words = all,
-                       .share = share,
-                       .share_totals = totals.data(),
-                       .flags = flags},
-                  totals.size());
-  };
-  launch_pass(count_bits<true>{});
-  launch_pass(count_bits<false>{});
+  const i64 tiles = divide_up(all.size, tile_on<count_bits>(device));
+  // The last word holds the tickets.
+  const i64 links = tiles * chain_words(sizeof(i64));
+  const buffer<u64> chain = tiles == 1 ? buffer<u64>() : zeroed_buffer<u64>(device, links + 1);
+  device.launch(count_bits{.first = first,
+                           .second = second,
+                           .flags = flags,
+                           .size = size,
+                           .words = all,
+                           .chain = {{}, chain.data()},
+                           .tickets = tiles == 1 ? nullptr : reinterpret_cast<u32*>(chain.data() + links),
+                           .is_needed = is_needed},
+                tiles);
 }
 
 // No words where there is no bitmap.

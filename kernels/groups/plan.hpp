@@ -61,7 +61,8 @@ void number_split_groups(E& device, const group_places& groups, const group_keys
                  large)};
 
   launch_each_if(device, groups.if_split(), tables.small.slots(), mark_first_rows{tables, firsts});
-  const auto counts = build_bit_counts(device, size, {reinterpret_cast<u8*>(firsts)});
+  const buffer<counted_word> counts(device, bit_count_words(size));
+  fill_bit_counts(device, size, {reinterpret_cast<u8*>(firsts)}, {}, counts.data(), {}, &found->is_split);
   launch_each_if(device, groups.if_split(), tables.small.slots(),
                  number_groups{tables, {counts.data()}, size, found});
   launch_each_if(device, groups.if_split(), size, look_up_group{keys, tables, groups.places});
