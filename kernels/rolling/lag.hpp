@@ -2,6 +2,8 @@
 #pragma once
 
 #include "kernels/bitmap/bit_counts.hpp"
+#include "kernels/collective/load.hpp"
+#include "kernels/collective/tile.hpp"
 #include "kernels/groups/arranged_view.hpp"
 
 namespace colwarp::detail {
@@ -27,6 +29,8 @@ struct lag_in_groups {
     constexpr int batch = shape.items;
     const column_view rows = job.values.get();
     const auto inside = [&](i64 row) { return clamp(row, i64{0}, rows.size - 1); };
+    const row_range own{block.index() * B::tile, (block.index() + 1) * B::tile};
+    if (is_all_valid(block, rows, own)) return copy_tile(block, rows, own);
     for (int done = 0; done < B::items; done += batch) {
       const i64 first = block.index() * B::tile + done * B::threads + block.thread();
       u64 values[batch];
@@ -54,6 +58,26 @@ struct lag_in_groups {
       for (int i = 0; i < batch; ++i)
         write_bit(block, job.out_validity, first + i * B::threads, rows.size, ((valid >> i) & 1) != 0);
     }
+  }
+
+ private:
+  // As most tiles are, unless groups are short or there are nulls.
+  template <block B>
+  COLWARP_DEVICE bool is_all_valid(B block, const column_view& rows, row_range own) const {
+    const row_range reached{own.begin - max(job.back, i64{0}), own.end - min(job.back, i64{0})};
+    return !rows.validity.is_present() && reached.begin >= 0 && reached.end <= rows.size &&
+           starts.within(block, {reached.begin + 1, reached.end}) == 0;
+  }
+
+  template <block B>
+  COLWARP_DEVICE void copy_tile(B block, const column_view& rows, row_range own) const {
+    read_later_tile(block, rows, job.values.bytes, own, usual_lead_bytes / 2);
+    with_unsigned(job.values.bytes, [&]<class U>(U) {
+      const auto values =
+          load_striped(block, span<const U>{rows.data<U>() + (own.begin - job.back), B::tile}, 0);
+      store_striped(block, span<U>{static_cast<U*>(job.out) + own.begin, B::tile}, 0, values);
+    });
+    set_first_bits(block, job.out_validity + own.begin / 32, B::tile);
   }
 };
 

@@ -244,6 +244,19 @@ TEST_P(LongTimeWindows, RowsOfEveryWidthReturnFromTheirGroups) {
   }
 }
 
+// A tile whose rows all come from their own group is copied whole.
+TEST_P(LongTimeWindows, LagNearTheEdgesOfLongGroups) {
+  constexpr int64_t tile = 2048;
+  for (const int64_t length : {2 * tile - 1, 2 * tile, 2 * tile + 1}) {
+    int64_t row = 0;
+    const table by = {tabulated(type_id::int8, 6 * tile, [&] { return row++ / length; })};
+    const column values =
+        make({random.pick({type_id::int16, type_id::float64}), by.rows(), spread::any_bits});
+    for (const int64_t back : {int64_t{1}, int64_t{-1}, tile + random.between(-1, 1)})
+      ASSERT_TRUE(same(lag(on, place(values), back, place(by)), lag(oracle, values, back, by))) << back;
+  }
+}
+
 TEST_P(LongTimeWindows, FloatSumsInGroupsAreTheSameFromRunToRun) {
   const int64_t size = 2 * rolling_edge;
   const column values = make({type_id::float64, size, spread::uniform});
