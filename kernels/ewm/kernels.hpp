@@ -101,6 +101,7 @@ struct weigh_tiles {
     const i64 first = tile * B::tile;
     const auto size = static_cast<int>(min<i64>(B::tile, rows.size - first));
     start_load(block, rows, first, size, storage.cells.values);
+    if constexpr (!is_wide) read_later_tile(block, rows, job.numbers.format.bytes, {first, first + size});
     const thread_rows<B> mine = find_my_rows(block, first, storage.cells.values);
     block.sync_staged();
 
@@ -203,9 +204,12 @@ struct weigh_tiles {
 template <class A>
 struct carry_ewm_totals {
   using state = typename segmented<A>::state;
-  static constexpr launch_shape shape{.threads = is_wide_statistic<A> ? 256 : 512, .items = 1};
+  static constexpr launch_shape shape{.threads = sizeof(state) <= 32   ? 1024
+                                                 : sizeof(state) <= 64 ? 512
+                                                                       : 128,
+                                      .items = 1};
   template <block B>
-  using shared = uninitialized<state, B::threads>;
+  using shared = per_warp<B, state>;
 
   segmented<A> running;
   span<state> totals;
@@ -219,19 +223,11 @@ struct carry_ewm_totals {
     state run = running.identity();
     COLWARP_LOOP
     for (i64 i = mine.begin; i < mine.end; ++i) run = running.combine(run, totals[i]);
-    storage[block.thread()] = run;
-    block.sync();
-    if (block.thread() == 0) scan_in_place(storage.values, {0, B::threads}, running.identity());
-    block.sync();
-    scan_in_place(totals.data, mine, storage[block.thread()]);
-  }
-
- private:
-  COLWARP_DEVICE void scan_in_place(state* states, row_range range, state run) const {
+    run = exclusive_scan_block(block, run, running, storage).before;
     COLWARP_LOOP
-    for (i64 i = range.begin; i < range.end; ++i) {
-      const state own = states[i];
-      states[i] = run;
+    for (i64 i = mine.begin; i < mine.end; ++i) {
+      const state own = totals[i];
+      totals[i] = run;
       run = running.combine(run, own);
     }
   }
