@@ -76,7 +76,7 @@ void validate(std::string_view making, const std::shared_ptr<backend>& device, c
   const i64 items = layout == layout_kind::views ? 0 : made.children()[0].size();
   const number_format format = format_of(made.type().index_type());
   if (layout == layout_kind::offsets) {
-    device->run(each<validate_offset>{made.size() + 1, {numbers_of(made), items, slot}});
+    device->run(validate_offsets{numbers_of(made), made.size() + 1, items, slot});
   } else if (layout == layout_kind::views) {
     device->run(each<validate_view>{made.size(), {text_of(device, made, held), slot}});
   } else {

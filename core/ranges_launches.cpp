@@ -23,8 +23,10 @@ void launch(launcher& device, const copy_text_request& work) {
   device.launch(copy_text_tile{work.source, work.ranges, first_rows.data(), work.out}, tiles);
 }
 
+void launch(launcher& device, const validate_offsets& work) { launch_over(device, work, work.size); }
+
 const launches<measure_ranges_request, write_offsets_request, copy_text_request, each<number_list_item>,
-               each<number_fixed_item>, each<shift_offset>, each<make_view>, each<validate_offset>,
+               each<number_fixed_item>, each<shift_offset>, each<make_view>, validate_offsets,
                each<validate_view>, each<validate_index>>
     entered;
 

@@ -7,17 +7,43 @@
 
 namespace colwarp::detail {
 
-// Step i looks at offset i, which must lie between the one before it and `items`.
-struct validate_offset {
+// Each offset must lie between the one before it and `items`.
+struct validate_offsets {
+  static constexpr launch_shape shape{.threads = 256, .items = 8};
+  static constexpr int serial_tile = 1 << 14;
+  static constexpr bool is_compute_bound = true;
+  template <block B>
+  using shared = no_storage;
+
   row_numbers offsets;
+  i64 size;
   i64 items;
   fault* found;
 
   template <block B>
-  COLWARP_DEVICE void operator()(B block, i64 index) const {
-    const i64 offset = offsets[index];
-    if (offset < (index == 0 ? 0 : max<i64>(offsets[index - 1], 0)) || offset > items)
-      found->record(block, index, offset);
+  COLWARP_DEVICE void operator()(B block, no_storage&) const {
+    const row_range own{block.index() * B::tile, min((block.index() + 1) * B::tile, size)};
+    const bool is_inner = own.begin != 0 && own.size() == B::tile;
+    if (is_inner && (offsets.bytes == 4 ? are_good<i32>(block, own.begin) : are_good<i64>(block, own.begin)))
+      return;
+    COLWARP_LOOP
+    for (i64 index = own.begin + block.thread(); index < own.end; index += B::threads) {
+      const i64 offset = offsets[index];
+      if (offset < (index == 0 ? 0 : max<i64>(offsets[index - 1], 0)) || offset > items)
+        found->record(block, index, offset);
+    }
+  }
+
+ private:
+  // The same test without a branch, which a host turns into vector instructions.
+  template <class T, block B>
+  COLWARP_DEVICE bool are_good(B block, i64 first) const {
+    const T* mine = static_cast<const T*>(offsets.data) + first + block.thread();
+    const auto highest = static_cast<T>(sizeof(T) == 4 ? min<i64>(items, 0x7fffffff) : items);
+    T flaws = 0;
+    for (int i = 0; i < B::tile; i += B::threads)
+      flaws |= T{mine[i] < max<T>(mine[i - 1], 0)} | T{mine[i] > highest};
+    return flaws == 0;
   }
 };
 

@@ -199,6 +199,19 @@ TEST_P(ArrowChildren, ATablesOffsetAppliesAndItsRowsAreNotNull) {
                     [&] { exported_rows(on, table{rows[0], rows[0].slice(0, 1)}); }));
 }
 
+TEST_P(ArrowChildren, OneBadOffsetAmongManyIsFound) {
+  const std::vector<std::optional<std::string>> letters(40'000, "a");
+  const column narrow = column::of_text(letters), wide = column::of_text(letters, type_id::large_string);
+  for (const int64_t row : {int64_t{16'384}, random.between(16'385, 32'766), int64_t{32'767}}) {
+    for (const int64_t offset : {int64_t{-1}, row - 2, int64_t{40'001}}) {
+      const std::string named = "offset " + std::to_string(row) + " of";
+      EXPECT_TRUE(refuses(narrow, named,
+                          [&](auto& it) { it.template buffer<int>(1)[row] = static_cast<int>(offset); }));
+      EXPECT_TRUE(refuses(wide, named, [&](auto& it) { it.template buffer<int64_t>(1)[row] = offset; }));
+    }
+  }
+}
+
 TEST_P(ArrowChildren, BadOffsetsViewsAndSizesAreRefused) {
   const column plain = column::of_text({"ab", "more than twelve bytes", "c"});
   EXPECT_TRUE(
