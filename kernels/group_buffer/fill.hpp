@@ -60,18 +60,25 @@ struct fill_patterns {
       return period == 1 ? 0 : static_cast<u32>((byte / width - region.bytes.begin / width) % period);
     };
     const i64 body_begin = min(round_up(bytes.begin, width), bytes.end);
-    const auto vectors = static_cast<int>((bytes.end - body_begin) / width);
+    const auto vectors = static_cast<u32>((bytes.end - body_begin) / width);
 
     auto* body = reinterpret_cast<bytes16*>(base + body_begin);
-    const u32 step = B::threads % period;
+    // Lanes that read different arguments take turns. So where whole warps cover whole periods, the other
+    // threads rest, and each of these reads its vector once.
+    const bool keeps_vector = period <= B::warps;
+    const u32 stride = keeps_vector ? B::warps / period * period * B::warp_width : B::threads;
+    const u32 step = keeps_vector ? 0 : B::threads % period;
     u32 phase = (phase_of(body_begin) + block.thread()) % period;
-    for (int i = block.thread(); i < vectors; i += B::threads) {
-      body[i] = table.patterns[region.first_vector + phase];
+    bytes16 own = table.patterns[region.first_vector + phase];
+    for (u32 i = block.thread(); i < vectors && static_cast<u32>(block.thread()) < stride; i += stride) {
+      body[i] = own;
+      if (step == 0) continue;
       phase += phase + step < period ? step : step - period;
+      own = table.patterns[region.first_vector + phase];
     }
     COLWARP_LOOP
-    for (i64 i = bytes.begin + block.thread(); i < bytes.end - vectors * width; i += B::threads) {
-      const i64 byte = i < body_begin ? i : i + vectors * width;
+    for (i64 i = bytes.begin + block.thread(); i < bytes.end - i64{vectors} * width; i += B::threads) {
+      const i64 byte = i < body_begin ? i : i + i64{vectors} * width;
       const bytes16 vector = table.patterns[region.first_vector + phase_of(byte)];
       base[byte] = static_cast<u8>((byte % width < 8 ? vector.low : vector.high) >> (byte % 8 * 8));
     }
