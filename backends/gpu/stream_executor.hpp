@@ -75,7 +75,7 @@ class stream_executor {
   }
 
   void launch_compiled(const compiled_kernel& code, const void* kernel, int sized_bytes, i64 blocks) {
-    const bool starts_early = prepared(code).can_start_early;
+    const bool starts_early = prepare(code);
     launch_grids(kernel, code.threads, blocks, [&](u32 grid, void** arguments) {
       return Runtime::launch_compiled(code, grid, arguments, sized_bytes, starts_early, stream_);
     });
@@ -106,7 +106,7 @@ class stream_executor {
   }
 
   i64 resident_blocks_of(const compiled_kernel& code, int sized_bytes) const {
-    prepared(code);
+    prepare(code);
     const std::lock_guard lock(kernels_mutex_);
     int& each = blocks_per_multiprocessor_[{code.entry, sized_bytes}];
     if (each == 0) {
@@ -222,20 +222,16 @@ class stream_executor {
     return found;
   }
 
-  struct prepared_kernel {
-    bool can_start_early = false;
-  };
-
-  // What comes before a kernel's first launch.
-  prepared_kernel prepared(const compiled_kernel& code) const {
+  // Does what comes before a kernel's first launch, and returns whether the kernel can start early.
+  bool prepare(const compiled_kernel& code) const {
     const std::lock_guard lock(kernels_mutex_);
-    if (const auto found = prepared_.find(code.entry); found != prepared_.end()) return found->second;
+    if (const auto found = starts_early_.find(code.entry); found != starts_early_.end()) return found->second;
     const scope_type current(device_);
     if (code.sizes_its_storage)
       check(Runtime::allow_shared_bytes(code.entry, most_shared_bytes_), "load a kernel");
-    prepared_kernel facts;
-    check(Runtime::query_early_start(&facts.can_start_early, code.entry), "load a kernel");
-    return prepared_[code.entry] = facts;
+    bool starts_early = false;
+    check(Runtime::query_early_start(&starts_early, code.entry), "load a kernel");
+    return starts_early_[code.entry] = starts_early;
   }
 
   template <class Launch>
@@ -285,7 +281,7 @@ class stream_executor {
   // What the runtime has said of each kernel, or been told.
   mutable std::mutex kernels_mutex_;
   mutable std::map<std::pair<const void*, int>, int> blocks_per_multiprocessor_;
-  mutable std::map<const void*, prepared_kernel> prepared_;
+  mutable std::map<const void*, bool> starts_early_;
 };
 
 }  // namespace colwarp::detail

@@ -117,22 +117,20 @@ struct count_bits {
   template <block B>
   struct shared {
     per_warp<B, int> totals;
-    i64 earlier_tiles;
-    u32 ticket;
+    look_back_ref<plus<i64>>::shared chain;
   };
 
   bitmap first, second;
   byte_flags flags;  // a third condition, if it has bytes
   i64 size;
   span<counted_word> words;
-  tile_chain<plus<i64>> chain;
-  u32* tickets;          // none for a single tile, which needs no chain
+  look_back_ref<plus<i64>> chain;
   const u32* is_needed;  // if it is there and 0, nothing is written
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
     if (is_needed != nullptr && *is_needed == 0) return;
-    const i64 tile = tickets == nullptr ? 0 : take_ticket(block, tickets, storage.ticket);
+    const i64 tile = chain.take_tile(block, storage.chain);
     const i64 mine = tile * B::tile + block.warp() * B::warp_width * B::items + block.lane();
     u64 bits[B::items];
     COLWARP_UNROLL
@@ -148,12 +146,7 @@ struct count_bits {
     }
     const int from_last_lane = block.lane() == B::warp_width - 1 ? in_warp : 0;
     const auto in_tile = exclusive_scan_block(block, from_last_lane, plus<int>{}, storage.totals);
-    if (block.warp() == 0) {
-      const i64 ones = tickets == nullptr ? 0 : chain.look_back(block, tile, in_tile.total);
-      if (block.lane() == 0) storage.earlier_tiles = ones;
-    }
-    block.sync();
-    const i64 earlier = storage.earlier_tiles + in_tile.before;
+    const i64 earlier = chain.exclusive_prefix(block, in_tile.total, storage.chain) + in_tile.before;
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {
       const i64 index = mine + item * B::warp_width;

@@ -2,6 +2,7 @@
 
 #include "kernels/bitmap/kernels.hpp"
 #include "kernels/collective/each_index.hpp"
+#include "kernels/collective/look_back_plan.hpp"
 
 namespace colwarp::detail {
 
@@ -19,16 +20,13 @@ void fill_bit_counts(E& device, i64 size, bitmap first, bitmap second, counted_w
                      byte_flags flags = {}, const u32* is_needed = nullptr) {
   const span<counted_word> all{words, bit_count_words(size)};
   const i64 tiles = divide_up(all.size, tile_on<count_bits>(device));
-  // The last word holds the tickets.
-  const i64 links = tiles * chain_words(sizeof(i64));
-  const buffer<u64> chain = tiles == 1 ? buffer<u64>() : zeroed_buffer<u64>(device, links + 1);
+  const chain_memory chain(device, tiles, sizeof(i64));
   device.launch(count_bits{.first = first,
                            .second = second,
                            .flags = flags,
                            .size = size,
                            .words = all,
-                           .chain = {{}, chain.data()},
-                           .tickets = tiles == 1 ? nullptr : reinterpret_cast<u32*>(chain.data() + links),
+                           .chain = {{{}, chain.words()}, chain.tickets()},
                            .is_needed = is_needed},
                 tiles);
 }

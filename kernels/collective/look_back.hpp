@@ -15,10 +15,11 @@
 namespace colwarp {
 namespace detail {
 
-// `tickets` starts at zero. It syncs the block.
+// `tickets` starts at zero, and a launch of one tile needs none. It syncs the block.
 template <block B>
 COLWARP_DEVICE i64 take_ticket(B block, u32* tickets, u32& shared_ticket) {
-  if (block.thread() == 0) shared_ticket = block.atomic_add(tickets, u32{1}, scope::device);
+  if (block.thread() == 0)
+    shared_ticket = tickets == nullptr ? 0 : block.atomic_add(tickets, u32{1}, scope::device);
   block.sync();
   return shared_ticket;
 }
@@ -42,7 +43,7 @@ struct tile_chain {
   static constexpr int tile_words = chain_words(sizeof(state));
 
   A fold;
-  u64* words;
+  u64* words;  // none in a launch of one tile
 
   // One whole warp calls this, with the tile's total in every lane. Each gets the total of all earlier tiles.
   template <block B>
@@ -90,6 +91,7 @@ struct tile_chain {
 
   template <block B>
   COLWARP_DEVICE void publish(B block, i64 tile, progress reached, const state& total) const {
+    if (words == nullptr) return;
     u64 bits[tile_words + 1] = {};
     __builtin_memcpy(bits, &total, sizeof total);
     COLWARP_UNROLL

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "kernels/group_by/cache.hpp"
+#include "kernels/group_by/pending_items.hpp"
 
 namespace colwarp::detail {
 
@@ -42,38 +43,22 @@ struct aggregate_rows {
   }
 
  private:
-  // Each lane takes its next item that has work left, so the few that miss the cache go together. Returns
-  // whether the table had room.
+  // Returns whether the table had room.
   template <block B>
-  COLWARP_DEVICE bool add_to_table(B block, thread_rows<B>& mine) const {
-    if constexpr (B::warp_width == 1) {  // with no ballot to end the loop
-      u32 any_work = row_work::nothing;
-      for (const u32 pending : mine.pending) any_work |= pending;
-      if (any_work == row_work::nothing) return true;
-    }
+  COLWARP_DEVICE bool add_to_table(B block, const thread_rows<B>& mine) const {
     bool has_room = true;
-    COLWARP_LOOP
-    for (int least = 0; least < B::items; ++least) {
-      u64 word = 0;
-      u64 operand = 0;
-      u32 pending = row_work::nothing;
-      COLWARP_UNROLL
-      for (int item = B::warp_width == 1 ? least : 0; item < (B::warp_width == 1 ? least + 1 : B::items);
-           ++item) {
-        if (pending != row_work::nothing) break;
-        word = mine.words[item];
-        operand = mine.operands[item];
-        pending = mine.pending[item];
-        mine.pending[item] = row_work::nothing;
-      }
-      if (B::warp_width > 1 && block.ballot(pending != row_work::nothing) == 0) break;
-      const i64 slot = pending == row_work::nothing ? 0 : pass.table.insert(block, word);
+    const auto has_work = [&](int item) { return mine.pending[item] != row_work::nothing; };
+    for_each_pending(block, has_work, [&](int item) {
+      const i64 slot = item == no_item ? 0 : pass.table.insert(block, item_at(block, mine.words, item));
       block.sync_warp();
       has_room = has_room && slot >= 0;
-      if (slot >= 0 && (pending & row_work::count) != 0 && pass.counts != nullptr)
+      if (item == no_item || slot < 0) return;
+      const u32 pending = item_at(block, mine.pending, item);
+      if ((pending & row_work::count) != 0 && pass.counts != nullptr)
         block.atomic_add(pass.counts + slot, u64{1}, scope::device);
-      if (slot >= 0 && (pending & row_work::add) != 0) update.add_to_group(block, slot, operand);
-    }
+      if ((pending & row_work::add) != 0)
+        update.add_to_group(block, slot, item_at(block, mine.operands, item));
+    });
     return has_room;
   }
 };

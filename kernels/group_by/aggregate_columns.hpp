@@ -11,6 +11,7 @@
 #include "kernels/group_by/any_update.hpp"
 #include "kernels/group_by/cache.hpp"
 #include "kernels/group_by/entering_add.hpp"
+#include "kernels/group_by/pending_items.hpp"
 #include "kernels/group_by/tagged_entries.hpp"
 
 namespace colwarp::detail {
@@ -105,52 +106,45 @@ struct aggregate_columns {
     return true;
   }
 
-  template <block B>
-  COLWARP_DEVICE int entry_of(B block, u64* held, u64 word) const {
-    if (plan.is_direct) return find_direct_entry(block, held, plan, table.hashed.base, word);
-    if (!plan.is_tagged) return find_entry(block, held, plan, word);
-    const u32 buckets = plan.entries / tagged_entries::bucket_size;
-    return tagged_entries{held, held + plan.entries, buckets}.find(block, word);
-  }
-
   // Returns whether the whole warp found its places.
   template <block B>
   COLWARP_DEVICE bool find_places(B block, sized_storage& storage, const u64 (&words)[B::items],
                                   int (&places)[B::items]) const {
     const int copy = block.thread() & plan.copy_mask;
-    bool has_missed = false;
-    COLWARP_UNROLL
-    for (int item = 0; item < B::items; ++item) {
-      const int entry = plan.is_on() ? entry_of(block, words_in(storage), words[item]) : -1;
-      block.sync_warp();
-      places[item] = entry < 0 ? nowhere : entry << plan.copy_bits | copy;
-      has_missed = has_missed || entry < 0;
+    const auto find_cells = [&](auto entry_of) {
+      for_items(places, [&](int, int item) {
+        const int entry = entry_of(words[item]);
+        block.sync_warp();
+        return entry < 0 ? nowhere : entry << plan.copy_bits | copy;
+      });
+    };
+    u64* held = words_in(storage);
+    if (!plan.is_on()) {
+      for_items(places, [](int, int) { return nowhere; });
+    } else if (plan.is_direct) {
+      find_cells([&](u64 word) { return find_direct_entry(block, held, plan, table.hashed.base, word); });
+    } else if (plan.is_tagged) {
+      const tagged_entries entries{held, held + plan.entries,
+                                   static_cast<u32>(plan.entries) / tagged_entries::bucket_size};
+      find_cells([&](u64 word) { return entries.find(block, word); });
+    } else {
+      find_cells([&](u64 word) { return find_entry(block, held, plan, word); });
     }
-    return block.ballot(has_missed) == 0 || find_slots(block, words, places);
+    return find_slots(block, words, places);
   }
 
-  // Each lane takes its next item that has no place, so the few that miss the cache go together.
+  // The same for the items that missed the cache.
   template <block B>
   COLWARP_DEVICE bool find_slots(B block, const u64 (&words)[B::items], int (&places)[B::items]) const {
-    COLWARP_LOOP
-    for (int least = 0; least < B::items; ++least) {
-      u64 word = 0;
-      int taken = -1;
-      const int begin = B::warp_width == 1 ? least : 0, end = B::warp_width == 1 ? least + 1 : B::items;
-      COLWARP_UNROLL
-      for (int item = begin; item < end; ++item) {
-        if (taken >= 0 || places[item] != nowhere) continue;
-        word = words[item];
-        taken = item;
-      }
-      if (B::warp_width > 1 && block.ballot(taken >= 0) == 0) break;
-      const i64 slot = taken < 0 ? 0 : table.insert(block, word);
-      if (block.ballot(slot < 0) != 0) return false;
-      COLWARP_UNROLL
-      for (int item = begin; item < end; ++item)
-        places[item] = item == taken ? ~static_cast<int>(slot) : places[item];
-    }
-    return true;
+    bool is_full = false;
+    const auto has_missed = [&](int item) { return places[item] == nowhere; };
+    for_each_pending(block, has_missed, [&](int item) {
+      if (item == no_item) return;
+      const i64 slot = table.insert(block, item_at(block, words, item));
+      is_full = is_full || slot < 0;
+      set_item(block, places, item, ~static_cast<int>(slot));
+    });
+    return block.ballot(is_full) == 0;
   }
 
   // The same with an entering_add, which it makes.
@@ -208,28 +202,18 @@ struct aggregate_columns {
     });
   }
 
-  // Each lane takes its next item that is pending, so the few that miss the cache go together.
   template <block B>
   COLWARP_DEVICE void add_to_table(B block, sized_storage& storage, const column_update& each,
-                                   const u64 (&operands)[B::items], int (&pending)[B::items]) const {
-    COLWARP_LOOP
-    for (int least = 0; least < B::items; ++least) {
-      u64 operand = 0;
-      int place = nowhere;
-      COLWARP_UNROLL
-      for (int item = B::warp_width == 1 ? least : 0; item < (B::warp_width == 1 ? least + 1 : B::items);
-           ++item) {
-        if (place != nowhere) continue;
-        operand = operands[item];
-        place = pending[item];
-        pending[item] = nowhere;
-      }
-      if (B::warp_width > 1 && block.ballot(place != nowhere) == 0) break;
-      if (place == nowhere) continue;
+                                   const u64 (&operands)[B::items], const int (&pending)[B::items]) const {
+    const auto is_pending = [&](int item) { return pending[item] != nowhere; };
+    for_each_pending(block, is_pending, [&](int item) {
+      if (item == no_item) return;
+      const int place = item_at(block, pending, item);
+      const u64 operand = item_at(block, operands, item);
       const i64 slot = place < 0 ? ~place : slot_of_entry(block, storage, place >> plan.copy_bits);
       if (slot >= 0)
         each.update.visit([&](const auto& update) { update.add_to_group(block, slot, operand); });
-    }
+    });
   }
 
   // It is -1 if the entry is empty or the table full.

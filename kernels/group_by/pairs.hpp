@@ -168,8 +168,7 @@ struct finish_covariance {
   }
 
   COLWARP_DEVICE i128 total(int term, i64 group) const {
-    const u64 digits[] = {planes.digits(term)[group], planes.digits(term)[planes.groups + group]};
-    return as_i128(integer_of_digits({digits}));
+    return as_i128(integer_of_digits({planes.digits(term) + group, planes.groups}));
   }
 
   COLWARP_DEVICE whole_mean mean_of(int term, i64 group, i64 count) const {

@@ -99,13 +99,15 @@ class pass_planner {
   void run(job_list jobs) const {
     if (const cache_plan of_parts = parts_cache_for(jobs); of_parts.is_on())
       return device_.run(columns_pass_request{list_kernel(jobs, of_parts), true});
+    const cache_plan cache = cache_for(jobs);
+    const bool is_partitioned = partitions(jobs);
     std::optional<lone_update> update = jobs.size() == 1 ? alone(jobs[0]) : std::nullopt;
     // A wide sum differs only in its cells, and without a cache the kernel of the narrow one is faster.
     if (const auto* wide = std::get_if<add_widely>(&jobs[0].update);
-        wide && jobs.size() == 1 && partitions(jobs))
+        wide && jobs.size() == 1 && is_partitioned)
       update = static_cast<const add_exactly&>(*wide);
-    if (!update || cache_for(jobs).is_tagged || (can_list(jobs[0]) && needs_direct_cache(jobs)))
-      return device_.run(columns_pass_request{list_kernel(jobs, cache_for(jobs)), partitions(jobs)});
+    if (!update || cache.is_tagged || (cache.is_direct && needs_direct_cache(jobs)))
+      return device_.run(columns_pass_request{list_kernel(jobs, cache), is_partitioned});
     device_.run(group_pass_request{.pass = {.keys = input_.keys,
                                             .values = jobs[0].values,
                                             .first_row = input_.rows.begin,
@@ -113,7 +115,7 @@ class pass_planner {
                                             .counts = jobs[0].counts},
                                    .update = *update,
                                    .estimate = input_.estimate,
-                                   .partitions = partitions(jobs)});
+                                   .partitions = is_partitioned});
   }
 
  private:
@@ -149,7 +151,7 @@ class pass_planner {
   }
 
   bool needs_direct_cache(job_list jobs) const {
-    return cache_for(jobs).is_direct && !input_.estimate.has_runs() &&
+    return can_list(jobs[0]) && !input_.estimate.has_runs() &&
            !plan_cache(input_.estimate, min(most_cells(jobs), 1 << paired_cache_bits)).holds_all;
   }
 
