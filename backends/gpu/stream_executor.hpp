@@ -165,6 +165,8 @@ class stream_executor {
   void download(void* to, const void* from, i64 bytes) {
     const scope_type current(device_);
     require_no_capture();
+    if (bytes > 0 && bytes <= post_to_host::most_bytes)
+      return ring_.download_few(*this, static_cast<u8*>(to), static_cast<const u8*>(from), bytes);
     ring_.download(static_cast<u8*>(to), static_cast<const u8*>(from), bytes, stream_);
   }
   void fill(void* to, u8 byte, i64 bytes) {

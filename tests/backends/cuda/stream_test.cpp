@@ -221,6 +221,22 @@ TEST_P(Streams, TheChecksOfAnArrowArrayFollowItsEvent) {
   EXPECT_TRUE(same(import_arrow(on, schema, &array), host));
 }
 
+// A kernel brings up to 8,192 bytes. The host watches for those at first, and then asks the runtime.
+TEST_P(Streams, SmallDownloadsFollowTheStream) {
+  on = context::open(GetParam(), {.stream = static_cast<void*>(producer), .verify = false});
+  const column host = make({type_id::uint8, 8200, spread::uniform, nulls::none});
+  const late_inputs inputs(on, {host});
+  for (const auto delay : {0ms, 5ms}) {
+    for (const int64_t size : {1, 3, 4, 5, 1027, 8192, 8193}) {
+      inputs.clear(producer);
+      const gate late(producer, delay);
+      inputs.produce(producer);
+      const int64_t first = random.between(0, 7);
+      EXPECT_TRUE(same(copy(on, inputs.columns[0].slice(first, size)), host.slice(first, size))) << size;
+    }
+  }
+}
+
 TEST_P(Streams, NothingUsesOrWaitsForTheDefaultStream) {
   for_each_operation([&](const operation& each, const table& expected, late_inputs& inputs) {
     for (const table& placed : {inputs.columns, each.inputs}) {
