@@ -1,6 +1,7 @@
 // The steps of top_k by a bound from a sample. operations/top_k/sampled.cpp puts them together.
 #pragma once
 
+#include "kernels/collective/load.hpp"
 #include "kernels/collective/row_numbers.hpp"
 #include "kernels/keys/value_column.hpp"
 
@@ -23,9 +24,13 @@ struct draw_sample_row {
   i64 stride;
   i64* rows;
 
+  COLWARP_DEVICE static i64 row_of(i64 index, i64 stride) {
+    return index * stride + static_cast<i64>((mix_bits(index + 1) >> 24) % stride);
+  }
+
   template <block B>
   COLWARP_DEVICE void operator()(B, i64 index) const {
-    rows[index] = index * stride + static_cast<i64>((mix_bits(index + 1) >> 24) % stride);
+    rows[index] = row_of(index, stride);
   }
 };
 
@@ -98,10 +103,13 @@ struct mark_by_first_key {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
+    const i64 first = block.index() * B::tile;
+    read_later_tile(block, leading.stored.rows, leading.stored.bytes,
+                    {first, min(first + B::tile, all_keys.size)});
     const i64 bound = all_keys.bounds[0];
     const u64 limit = bound < 0 ? ~u64{0} : leading[bound].sortable;
     for (int done = 0; done < B::items; done += batch)
-      mark(block, block.index() * B::tile + done * B::threads + block.thread(), bound, limit);
+      mark(block, first + done * B::threads + block.thread(), bound, limit);
   }
 
  private:

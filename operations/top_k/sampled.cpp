@@ -4,6 +4,9 @@
 //   3. Sort those, and keep the first k of each group.
 // At least k rows are within a bound, so a poor sample costs only time. Ties go by row number, so they do not
 // let more rows through. With one row in s sampled, about s * k of each group pass.
+//
+// For one group and a large k, that makes both sorts long. So it first tries a much smaller sample, and takes
+// as the bound a row that is very likely, but not sure, to have k rows within it.
 #include "operations/top_k/sampled.hpp"
 
 #include <cmath>
@@ -18,6 +21,8 @@ namespace {
 // Below either of these, one sort of all rows costs less than two of fewer.
 constexpr i64 least_sampled_rows = i64{1} << 13;
 constexpr i64 least_sample_stride = 4;
+// Below this, the sorts are short even with a bound that is sure.
+constexpr i64 least_k_for_likely_bound = 64;
 
 span<const directed_key> load_directed_keys(call& work, const key_columns& keys) {
   std::vector<directed_key> loaded;
@@ -38,10 +43,24 @@ class sampled_selection {
     const double wanted = static_cast<double>(k_) * static_cast<double>(groups_.count);
     const auto stride = static_cast<i64>(std::sqrt(static_cast<double>(size_) / wanted));
     if (size_ < least_sampled_rows || stride < least_sample_stride) return first_of_groups(sorted({}));
-    return first_of_groups(sorted(rows_within(bounds_from_sample(stride))));
+    if (groups_.count == 1 && k_ >= least_k_for_likely_bound) {
+      if (const column rows = rows_within(likely_bound()); rows.size() >= k_)
+        return first_of_groups(sorted(rows));
+    }
+    return first_of_groups(sorted(rows_within(bounds_from_sample(stride, k_))));
   }
 
  private:
+  // The sample should hold k / stride of the best rows. The bound lies five standard deviations further on,
+  // so about 5 * sqrt(k * stride) more rows pass. This stride balances those against the sample's size.
+  column likely_bound() const {
+    const auto size = static_cast<double>(size_), k = static_cast<double>(k_);
+    const double stride = std::floor(std::min(std::cbrt(size * size / (8 * k)), std::sqrt(size / 32)));
+    const double expected = k / stride;
+    return bounds_from_sample(static_cast<i64>(stride),
+                              std::min(k_, static_cast<i64>(expected + 5 * std::sqrt(expected)) + 10));
+  }
+
   // The given ascending rows, or else all, by their groups and then their keys.
   column sorted(const std::optional<column>& rows) const {
     call step = work_.part();
@@ -61,14 +80,15 @@ class sampled_selection {
     return numbers;
   }
 
-  column bounds_from_sample(i64 stride) const {
+  // Each group's row of this rank in the sample.
+  column bounds_from_sample(i64 stride, i64 rank) const {
     const column sample = allocate_column(work_.device(), type_id::int64, size_ / stride, false);
     work_.device()->run(each<draw_sample_row>{sample.size(), {stride, data_of<i64>(sample)}});
     const column in_order = sorted(sample);
     const column bounds = allocate_column(work_.device(), type_id::int64, groups_.count, false);
     work_.device()->fill(first_row(bounds), 0xff, bounds.size() * i64{sizeof(i64)});
-    work_.device()->run(
-        each<note_group_bound>{in_order.size(), {{groups_, numbers_of(in_order)}, k_, data_of<i64>(bounds)}});
+    work_.device()->run(each<note_group_bound>{
+        in_order.size(), {{groups_, numbers_of(in_order)}, rank, data_of<i64>(bounds)}});
     return bounds;
   }
 

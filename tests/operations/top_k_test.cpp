@@ -1,5 +1,6 @@
 #include "colwarp/top_k.hpp"
 
+#include "kernels/top_k/sample_steps.hpp"
 #include "tests/support/backend_test.hpp"
 #include "tests/support/orderings.hpp"
 #include "tests/support/typed_columns.hpp"
@@ -143,6 +144,17 @@ TEST_P(TopK, TakesALargeK) {
   expect_agreement(make_any(type_id::int16, 1500), 1025, any_order());
   expect_agreement(make_any(type_id::int8, 20'000), 1100, any_order());
   expect_agreement(make_any(type_id::float32, 300), int64_max, any_order());
+}
+
+// With the best rows at exactly the places that a sample draws, its likely bound lets too few through.
+TEST_P(TopK, RecoversFromABoundThatIsTooTight) {
+  constexpr int64_t size = 20'000;
+  constexpr int64_t stride = 25;  // as likely_bound chooses it
+  std::vector<int64_t> drawn(size / stride);
+  for (int64_t i = 0; i < std::ssize(drawn); ++i) drawn[i] = detail::draw_sample_row::row_of(i, stride);
+  std::vector<int> values(size);
+  for (const int64_t row : drawn) values[row] = static_cast<int>(random.between(1, 1000));
+  expect_agreement(column::view(values), 1100, {.descending = true});
 }
 
 TEST_P(TopK, OrdersATableBySeveralKeys) {
