@@ -1,6 +1,7 @@
 #include "operations/join/condition.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "host_reference/expression.hpp"
@@ -66,6 +67,14 @@ row_pairs keep_candidates(call& step, const expression_graph& graph, const row_p
   return {kept[0], kept[1]};
 }
 
+bool never_fails(const typed_node& node) {
+  using enum operator_id;
+  constexpr std::array safe{input,       literal, equal,         not_equal,   less,
+                            less_equal,  greater, greater_equal, logical_and, logical_or,
+                            logical_not, is_null, is_nan,        is_in,       like};
+  return std::ranges::count(safe, node.id) != 0;
+}
+
 column stacked_pieces(call& work, const std::vector<column>& pieces) {
   if (pieces.empty()) return allocate_column(work.device(), type_id::int64, 0, false);
   return pieces.size() == 1 ? pieces[0] : concatenate(work, pieces);
@@ -102,24 +111,28 @@ join_condition::join_condition(const context& on, const table& left, const table
   }
 }
 
-void join_condition::check() const {
+void join_condition::check() const { graph_without_rows(); }
+
+expression_graph join_condition::graph_without_rows() const {
   const column none = column::zeros(type_id::int64, 0);
   const auto no_rows = [](const table& source, const column&) { return source.slice(0, 0); };
-  check_predicate(on_, join_name, gather_candidates({none, none}, left_, right_, no_rows), where_);
+  return check_predicate(on_, join_name, gather_candidates({none, none}, left_, right_, no_rows), where_);
 }
 
 joined_rows join_condition::run(call& work, const key_tables& keys) const {
+  // A semi or anti join need not hold its pairs. Their order shows only in which of them an error names.
+  const bool only_marks = gives_left_alone(options_.how);
+  const bool hides_order = only_marks && std::ranges::all_of(graph_without_rows().nodes, never_fails);
   call filtering = work.part();
   const pair_source candidates =
-      find_candidates(filtering, keys.left, keys.right, options_.how, options_.nulls_equal);
+      find_candidates(filtering, keys.left, keys.right, options_.how, options_.nulls_equal,
+                      hides_order ? pair_order::any : pair_order::by_left_row);
   const auto on_device = [&](const column& each) { return filtering.on_device(each); };
   const table left = map_columns(left_, on_device);
   const table right = map_columns(right_, on_device);
   const i64 piece_pairs = std::max<i64>(
       std::min(work.piece_bytes(), most_candidate_piece_bytes) / bytes_per_candidate(left, right), 1);
 
-  // A semi or anti join need not hold its pairs.
-  const bool only_marks = gives_left_alone(options_.how);
   const column has_match = no_marks(work, only_marks ? keys.left.rows() : 0);
   std::vector<column> kept_lefts, kept_rights;
   for (i64 first = 0; first < candidates.size;) {

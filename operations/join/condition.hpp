@@ -1,9 +1,10 @@
 // A join with `where`.
-//   1. The keys give the candidate pairs, in order.
+//   1. The keys give the candidate pairs, in order unless nothing could show it.
 //   2. A piece of them at a time gathers the columns that the condition reads, and is filtered by it.
 //   3. The pairs that are left decide which rows are unmatched.
 #pragma once
 
+#include "colwarp/detail/expression_graph.hpp"
 #include "operations/join/join_layout.hpp"
 #include "operations/join/output.hpp"
 
@@ -21,6 +22,8 @@ class join_condition {
   row_pairs reference(const key_tables& keys) const;
 
  private:
+  expression_graph graph_without_rows() const;
+
   const context& on_;
   const join_options& options_;
   const expression& where_;

@@ -66,7 +66,7 @@ joined_rows pairs_by_left_table(call& work, const key_tables& keys, join_kind ho
   return write_runs_of_pairs(work, std::move(matches), runs, keeps_all, last());
 }
 
-// Where a left row has one pair at most, they all fit.
+// Where each row of one side has one pair at most, they all fit.
 pair_source source_of_single_pairs(const row_pairs& pairs) {
   return {pairs.left.size(), [pairs](call&, row_range wanted) {
             return row_pairs{pairs.left.slice(wanted.begin, wanted.size()),
@@ -74,8 +74,12 @@ pair_source source_of_single_pairs(const row_pairs& pairs) {
           }};
 }
 
-pair_source candidates_by_left_table(call& work, const key_tables& keys, bool nulls_equal) {
+pair_source candidates_by_left_table(call& work, const key_tables& keys, bool nulls_equal, pair_order order) {
   hashed_left found(work, keys, nulls_equal);
+  if (order == pair_order::any && !found.left.has_duplicates(work)) {
+    const auto& [rights, lefts] = found.right;
+    return source_of_single_pairs({lefts, rights ? *rights : every_row_number(work, lefts.size())});
+  }
   if (const auto partners = only_partners(work, found.left, found.right))
     return source_of_single_pairs(write_single_pairs(work, list_valid_rows(work, *partners), {}).pairs);
   match_list matches = found.left_matches(work, false);
@@ -97,12 +101,12 @@ joined_rows match_rows(call& work, const table& left_keys, const table& right_ke
 }
 
 pair_source find_candidates(call& work, const table& left_keys, const table& right_keys, join_kind how,
-                            bool nulls_equal) {
+                            bool nulls_equal, pair_order order) {
   call step = work.part();
   if (how == join_kind::cross) return source_of_every_pair(step, left_keys.rows(), right_keys.rows());
   const key_tables keys = alike_keys(step, left_keys, right_keys);
   if (hashes_the_left(keys.left.rows(), keys.right.rows()))
-    return candidates_by_left_table(step, keys, nulls_equal);
+    return candidates_by_left_table(step, keys, nulls_equal, order);
   const hashed_side right(step, keys.right, nulls_equal, keys.left.rows());
   if (right.runs) {
     const column has_match = allocate_bits(step, keys.left.rows());

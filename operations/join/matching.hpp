@@ -15,8 +15,10 @@ namespace colwarp::detail {
 joined_rows match_rows(call& work, const table& left_keys, const table& right_keys, join_kind how,
                        bool nulls_equal);
 // The pairs of rows whose keys match, or for a cross join all pairs, to be written in pieces. It waits.
+// Those in any order may have 32-bit row numbers.
+enum class pair_order { by_left_row, any };
 pair_source find_candidates(call& work, const table& left_keys, const table& right_keys, join_kind how,
-                            bool nulls_equal);
+                            bool nulls_equal, pair_order order);
 // The bitmap of the left rows that have a match. The keys are from alike_keys.
 column rows_with_a_match(call& work, const table& left_keys, const table& right_keys, bool nulls_equal);
 

@@ -94,6 +94,30 @@ TEST_P(join_with_where, agrees_with_the_reference_for_a_long_right_side) {
                        {.how = join_kind::left, .where = col("x") == col("x_right")});
 }
 
+// Only where the hashed left keys are unique do the pairs stay in the order of the right rows.
+TEST_P(join_with_where, marks_left_rows_from_a_long_right_side) {
+  const table right = side(1 << 14, random.pick({9, 300})).drop({"word"});
+  for (const int64_t keys : {0, 4}) {
+    expect_the_reference(in_pieces_of(100'000), side(12, keys), right,
+                         {.how = random.pick({join_kind::semi, join_kind::anti}),
+                          .nulls_equal = random.one_in(2),
+                          .where = (col("x") < col("x_right")) & (col("x_right") < 0)});
+  }
+}
+
+TEST_P(join_with_where, names_the_first_left_row_that_fails_beside_a_long_right_side) {
+  numbers keys(1 << 14, 2);
+  keys.back() = 1;
+  const table right{{"key", integers(keys)}, {"x", column::zeros(type_id::int64, std::ssize(keys))}};
+  const table left{{"key", integers({1, 2})}};
+  EXPECT_TRUE(fails(error_kind::value, "join", {"left row 0 with right row 16383"}, [&] {
+    join(on, left, right, {.on = {"key"}, .how = join_kind::semi, .where = col("key") % col("x") > 0});
+  }));
+  // Every right row has a partner here.
+  const table kept = join(on, left, right, {.on = {"key"}, .how = join_kind::semi, .where = col("key") > 1});
+  EXPECT_EQ(read(kept["key"]), (numbers{2}));
+}
+
 TEST_P(join_with_where, holds_only_a_piece_of_the_candidates) {
   if (is_slow()) GTEST_SKIP() << "the reference takes all pairs at once, and emulators are slow";
   constexpr int64_t size = 400;
