@@ -44,5 +44,7 @@ def without(metadata: Metadata, *keys: bytes) -> dict[bytes, bytes]:
 
 def joined(labels: Sequence[Label]) -> Label:
     """Return the label of rows from several columns: that of the first which has metadata."""
+    if len(labels) == 1:
+        return labels[0]
     first = next((label for label in labels if label.metadata), labels[0])
     return first._replace(nullable=any(label.nullable for label in labels))
