@@ -100,6 +100,7 @@ class executor_backend final : public backend {
   void deallocate_mapped(void* memory) override {
     if (!is_orphaned()) device_.deallocate_mapped(memory);
   }
+  void require_live_runtime() const override { device().require_live_runtime(); }
   void release_memory(i64 keep_bytes) override {
     if (!is_orphaned()) device_.release_memory(keep_bytes);
   }

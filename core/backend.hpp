@@ -36,6 +36,8 @@ class backend : public launch_target {
   // Host memory that kernels can read and write as well. It is not ordered on the stream.
   virtual void* allocate_mapped(i64 bytes) = 0;
   virtual void deallocate_mapped(void* memory) = 0;
+  // A runtime unmaps that memory as the process exits. This then throws, so the host asks before it writes.
+  virtual void require_live_runtime() const = 0;
   // Gives back what is cached beyond `keep_bytes`. Any thread may call it, beside calls and captures, and it
   // may wait for the device, but holds no lock then. Above 0 it leaves the stream alone, and may give up if
   // calls resume while it waits. With 0 it waits for the stream, and also frees the pinned staging memory

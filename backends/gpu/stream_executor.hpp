@@ -139,6 +139,11 @@ class stream_executor {
     const scope_type current(device_);
     static_cast<void>(Runtime::free_pinned(memory));
   }
+  // The runtime unmaps pinned memory as the process exits, and a static's destructor may call after that.
+  void require_live_runtime() const {
+    int current = 0;
+    check(COLWARP_GPU(GetDevice)(&current), "use device ", device_);
+  }
 
   // Gives back what is cached beyond `keep_bytes`. With 0 it waits for the stream, unless that would end a
   // capture, and also frees the pinned ring and what graphs have let go of.
@@ -160,11 +165,13 @@ class stream_executor {
   void upload(void* to, const void* from, i64 bytes) {
     const scope_type current(device_);
     if (is_capturing()) return capture_upload(to, static_cast<const u8*>(from), bytes);
+    require_live_runtime();
     ring_.upload(static_cast<u8*>(to), static_cast<const u8*>(from), bytes, stream_);
   }
   void download(void* to, const void* from, i64 bytes) {
     const scope_type current(device_);
     require_no_capture();
+    require_live_runtime();
     if (bytes > 0 && bytes <= post_to_host::most_bytes)
       return ring_.download_few(*this, static_cast<u8*>(to), static_cast<const u8*>(from), bytes);
     ring_.download(static_cast<u8*>(to), static_cast<const u8*>(from), bytes, stream_);

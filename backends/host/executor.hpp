@@ -64,6 +64,7 @@ class host_executor {
   void* stream() const { return nullptr; }
   bool is_capturing() const { return false; }
   static void exempt_thread_from_captures() {}
+  void require_live_runtime() const {}
 
   void begin_range(const char*) {}
   void end_range() {}

@@ -30,6 +30,7 @@ void staging::add_from_host(const std::shared_ptr<accumulator_state>& target, co
                             bool retracting) {
   const reduction reducer = target->reducer();
   const bool is_read_by_host = device_->where().is_host();
+  device_->require_live_runtime();
   const std::lock_guard lock(mutex_);
   for (i64 first = 0; first < rows.size; first += piece_rows) {
     column_view piece = rows.slice({first, min(first + piece_rows, rows.size)});

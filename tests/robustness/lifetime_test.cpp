@@ -107,14 +107,27 @@ TEST_P(Lifetime, AContextGoesOnlyAfterItsWorkAndAnExportStays) {
   schema.release(&schema);
 }
 
+template <class Call>
+void run_or_be_refused(Call call) {
+  try {
+    call();
+  } catch (const error& refusal) {
+    if (refusal.kind() != error_kind::backend) std::abort();
+  }
+}
+
 // Made before the library's first call, and so destroyed after all that it and the runtimes have set up.
 struct last_static {
   ~last_static() {
     if (!where) return;
+    const std::vector<int> values{3, 1, 2};
+    // Each of these has the host write to pinned memory.
+    run_or_be_refused([&] { total->update(column::view(values)); });
+    run_or_be_refused([&] { copy(*where, column::view(values), results.back()); });
+    run_or_be_refused([&] { results[0].at(0); });
     total.reset();
     results.clear();
     where.reset();
-    const std::vector<int> values{3, 1, 2};
     const context host = context::open("cpu", {.verify = true});
     if (std::ranges::count(backends(), "cpu") == 1 && sort(host, column::view(values)).at(0).as<int>() == 1)
       std::fputs("still working", stderr);
@@ -131,7 +144,8 @@ TEST_P(Lifetime, StaticsMayHoldQueuedWorkAndCallAsTheProcessExits) {
     alarm(60);
     const context& where = at_the_very_end.where.emplace(open_context(GetParam()));
     at_the_very_end.total.emplace(where, agg::sum, numbers.type()).update(numbers);
-    at_the_very_end.results = {sort(where, on.upload(numbers)), scan(where, numbers, agg::sum)};
+    at_the_very_end.results = {sort(where, on.upload(numbers)), scan(where, numbers, agg::sum),
+                               where.allocate(type_id::int32, 3)};
     std::exit(0);
   };
   EXPECT_EXIT(exit_with_work_queued(), testing::ExitedWithCode(0), "still working");
