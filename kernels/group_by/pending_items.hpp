@@ -36,7 +36,10 @@ COLWARP_DEVICE T item_at(B, const T (&items)[B::items], int wanted) {
   if constexpr (B::warp_width == 1) return items[wanted];
   T found = items[0];
   COLWARP_UNROLL
-  for (int item = 1; item < B::items; ++item) found = item == wanted ? items[item] : found;
+  for (int item = 1; item < B::items; ++item) {
+    const T value = items[item];  // read first, or Clang chooses between the addresses
+    found = item == wanted ? value : found;
+  }
   return found;
 }
 
