@@ -5,7 +5,7 @@
 
 #include COLWARP_ENTRIES_HEADER
 #include "core/launch.hpp"
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/device/kernel_check.hpp"
 
 namespace colwarp::detail {

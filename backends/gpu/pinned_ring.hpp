@@ -59,7 +59,7 @@ class pinned_ring {
     const i64 size = divide_up(bytes, per_word);
     auto* words = reinterpret_cast<u64*>(reserve(size * i64{sizeof(u64)}, device.stream()));
     std::fill_n(words, size, 0);
-    launch_over(device, post_to_host{size, from, bytes, words}, size);
+    launch_each(device, size, post_to_host{from, bytes, words});
     // The runtime takes over a long wait, since it may sleep, and it hears of a kernel's failure.
     if (!arrive_soon(words, size))
       check_status<Runtime>(COLWARP_GPU(StreamSynchronize)(device.stream()), "download");

@@ -2,36 +2,23 @@
 // brings each sooner than the runtime's copy and wait do.
 #pragma once
 
-#include "kernels/device/executor.hpp"
+#include "kernels/device/each_index.hpp"
 
 namespace colwarp::detail {
 
-// Thread i writes four bytes to word i of pinned memory, beside a mark. A host that sees the mark has the
+// Step i writes four bytes to word i of pinned memory, beside a mark. A host that sees the mark has the
 // bytes, with no fence and without asking the runtime.
 struct post_to_host {
-  static constexpr launch_shape shape{.threads = 256, .items = 1};
-  template <block B>
-  using shared = no_storage;
-
   static constexpr i64 most_bytes = 8192;
   static constexpr int bytes_per_word = 4;
   static constexpr u64 arrived = u64{1} << 32;
 
-  i64 word_count;
   const u8* from;
   i64 bytes;
   u64* words;  // start as zeros
 
   template <block B>
-  COLWARP_DEVICE void operator()(B block, no_storage&) const {
-    for (int i = block.thread(); i < B::tile; i += B::threads) {
-      const i64 index = block.index() * B::tile + i;
-      if (index < word_count) post_word(block, index);
-    }
-  }
-
-  template <block B>
-  COLWARP_DEVICE void post_word(B block, i64 index) const {
+  COLWARP_DEVICE void operator()(B block, i64 index) const {
     u64 word = arrived;
     COLWARP_UNROLL
     for (int i = 0; i < bytes_per_word; ++i) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/bitmap/kernels.hpp"
-#include "kernels/collective/each_index.hpp"
 #include "kernels/collective/look_back_plan.hpp"
+#include "kernels/device/each_index.hpp"
 
 namespace colwarp::detail {
 

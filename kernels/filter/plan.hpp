@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernels/bitmap/plan.hpp"
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/filter/kernels.hpp"
 #include "kernels/rows/plan.hpp"
 

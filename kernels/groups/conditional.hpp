@@ -4,8 +4,8 @@
 #pragma once
 
 #include "kernels/collective/bitmap.hpp"
-#include "kernels/collective/each_index.hpp"
 #include "kernels/collective/flag.hpp"
+#include "kernels/device/each_index.hpp"
 
 namespace colwarp::detail {
 

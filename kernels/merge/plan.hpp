@@ -6,7 +6,7 @@
 // See Green, McColl and Bader, "GPU Merge Path: A GPU Merging Algorithm" (2012).
 #pragma once
 
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/merge/carry.hpp"
 #include "kernels/merge/kernels.hpp"
 #include "kernels/merge/nulls.hpp"

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/merge/plan.hpp"
 #include "kernels/merge/table_rows.hpp"
 

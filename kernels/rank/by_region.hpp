@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kernels/collective/bin_tile.hpp"
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/rank/kernels.hpp"
 
 namespace colwarp::detail {

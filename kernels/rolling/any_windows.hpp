@@ -9,8 +9,8 @@
 
 #include "kernels/aggregators/window_frame.hpp"
 #include "kernels/bitmap/kernels.hpp"
-#include "kernels/collective/each_index.hpp"
 #include "kernels/collective/partition_point.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/rolling/range_tree.hpp"
 
 namespace colwarp::detail {

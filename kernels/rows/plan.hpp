@@ -5,7 +5,7 @@
 //   - Wide rows with poor alignment move a piece to a warp, which realigns them in registers (gather_pieces).
 #pragma once
 
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/rows/kernels.hpp"
 
 namespace colwarp::detail {

@@ -4,7 +4,7 @@
 //   - Scattered queries, if there are enough to pay for it: a B+ tree (indexed.hpp).
 #pragma once
 
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/search/indexed.hpp"
 #include "kernels/search/job.hpp"
 #include "kernels/search/locality.hpp"

@@ -4,7 +4,7 @@
 // The passes alternate between two buffers, starting so that the last one writes the result.
 #pragma once
 
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/merge/plan.hpp"
 #include "kernels/sort/by_address.hpp"
 #include "kernels/sort/merge_sort.hpp"

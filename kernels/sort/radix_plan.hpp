@@ -12,7 +12,7 @@
 #pragma once
 
 #include "kernels/bitmap/plan.hpp"
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/sort/radix_buffers.hpp"
 #include "kernels/sort/radix_histogram.hpp"
 #include "kernels/sort/radix_job.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/text/tails.hpp"
 
 namespace colwarp::detail {

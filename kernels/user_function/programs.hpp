@@ -4,7 +4,7 @@
 // in the list, and learns the real sizes from describe_program.
 #pragma once
 
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/reduce/kernels.hpp"
 #include "kernels/rolling/any_windows.hpp"
 #include "kernels/rolling/fixed_windows.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backends/cpu/executor.hpp"
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/hash/plan.hpp"
 
 namespace colwarp::detail {

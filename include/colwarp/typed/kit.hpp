@@ -4,10 +4,10 @@
 
 #include "colwarp/typed/ranges.hpp"
 #include "kernels/collective/column_ref.hpp"
-#include "kernels/collective/each_index.hpp"
 #include "kernels/collective/look_back.hpp"
 #include "kernels/collective/scan.hpp"
 #include "kernels/collective/tile.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/hash/plan.hpp"
 
 namespace colwarp {

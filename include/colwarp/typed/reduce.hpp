@@ -1,7 +1,7 @@
 #pragma once
 
 #include "colwarp/typed/ranges.hpp"
-#include "kernels/collective/each_index.hpp"
+#include "kernels/device/each_index.hpp"
 #include "kernels/reduce/plan.hpp"
 
 namespace colwarp {
