@@ -40,7 +40,7 @@ def text(operation: str, name: str, value: object) -> str:
 
 def flag(operation: str, name: str, value: object) -> bool:
     """Return an argument that must be true or false. Text, such as a misplaced name, would count as true."""
-    if not isinstance(value, int | np.bool_):
+    if not isinstance(value, (int, np.bool_)):
         raise TypeError(f"{operation}: {name} is {value!r}, but must be True or False")
     return bool(value)
 

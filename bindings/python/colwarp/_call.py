@@ -95,6 +95,8 @@ class Call:
 
     def read_alike(self, *names: str) -> list[_native.Column]:
         """Return inputs that are compared or joined. A list takes the type of the first that has one."""
+        if len(names) == 1 and not isinstance(self._sources[names[0]], list):
+            return [self.read(names[0])]
         lists = {name: source for name in names if isinstance(source := self._sources[name], list)}
         columns = {name: self.read(name) for name in names if name not in lists}
         if not columns:

@@ -40,7 +40,7 @@ class Expression(Operators["Expression"]):
     Building one does no work and checks no type. An array in it stands for its rows, and is not copied.
     """
 
-    __slots__ = ("_built", "_operands", "_parameters", "_step")
+    __slots__ = ("_built", "_names", "_operands", "_parameters", "_step")
 
     # So that the arrays of NumPy, CuPy and pandas leave their operators to us.
     __array_ufunc__ = None
@@ -51,6 +51,7 @@ class Expression(Operators["Expression"]):
         self._step, self._operands, self._parameters = step, operands, parameters
         built = [each._built for each in operands]
         self._built: Any = None if step == _ARRAY or None in built else self._build(built)
+        self._names: list[str] | None = None
 
     def __bool__(self) -> NoReturn:
         raise TypeError(f"an expression is neither true nor false; {TRUTH_ADVICE}")
@@ -72,6 +73,11 @@ class Expression(Operators["Expression"]):
 
     def _apply(self, step: str, *operands: Operand, parameters: tuple[object, ...] = ()) -> "Expression":
         return applied(step, operands, parameters)
+
+    def _column_names(self) -> list[str]:
+        if self._names is None:
+            self._names = self._built.column_names()
+        return self._names
 
     def _build(self, operands: list[Any]) -> Any:
         return getattr(_native.Expression, self._step)(*operands, *self._parameters)
@@ -160,7 +166,7 @@ class Formulas:
         names: list[str] = []
         for node in self._nodes:
             if node._built is not None:
-                names += node._built.column_names()
+                names += node._column_names()
             elif node._step == _ARRAY and id(array := node._parameters[0]) not in self._argument_of:
                 argument = self._argument_of[id(array)] = f"operand {len(self.operands)}"
                 self.operands[argument] = _sources.keeping_null_type(array)

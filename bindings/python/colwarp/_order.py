@@ -40,6 +40,8 @@ class Order(NamedTuple):
         """Return the order of a single column."""
         if self.by is not None:
             raise TypeError(f"{self.operation}: by names the keys of a table, but the input is one column")
+        if isinstance(self.descending, int) and isinstance(self.nulls, str):
+            return self._ordering(self.descending, self.nulls)
         return self._orderings(1)[0]
 
     def of_tables(self, tables: Mapping[str, Mapping[str, ColumnLike]]) -> dict[str, _native.Ordering]:
@@ -62,15 +64,15 @@ class Order(NamedTuple):
             )
         directions = self._for_each_key("descending", self.descending, keys)
         placements = self._for_each_key("nulls", self.nulls, keys)
-        return [
-            _native.Ordering(
-                flag(self.operation, "descending", descending),
-                choice(self.operation, "nulls", nulls, {"first": True, "last": False}),
-                bool(self.nan_as_null),
-                flag(self.operation, "assume_sorted", self.assume_sorted),
-            )
-            for descending, nulls in zip(directions, placements, strict=True)
-        ]
+        return [self._ordering(*each) for each in zip(directions, placements, strict=True)]
+
+    def _ordering(self, descending: bool, nulls: str) -> _native.Ordering:
+        return _native.Ordering(
+            flag(self.operation, "descending", descending),
+            choice(self.operation, "nulls", nulls, {"first": True, "last": False}),
+            bool(self.nan_as_null),
+            flag(self.operation, "assume_sorted", self.assume_sorted),
+        )
 
     def _for_each_key(self, name: str, value: object, keys: int) -> Sequence[Any]:
         if not isinstance(value, list | tuple):

@@ -33,6 +33,8 @@ Over timestamps or durations, an integer other than 0 is refused. Over dates it 
 
 Closed: TypeAlias = Literal["right", "left", "both", "neither"]
 
+_CLOSED = _native.Closed.__members__
+
 
 def rolling(
     x: ColumnLike,
@@ -163,7 +165,7 @@ class _Window(NamedTuple):
             int64(operation, "min_periods", self.min_periods),
             bool(self.nan_as_null),
             on,
-            choice(operation, "closed", self.closed, _native.Closed.__members__),
+            choice(operation, "closed", self.closed, _CLOSED),
             _native.Table(by),
             flag(operation, "center", self.center),
         )

@@ -144,6 +144,8 @@ def of_null_type(column: Chunks) -> Source:
 
 def keeping_null_type(value: Any) -> Any:
     """Return an argument so that a column of Arrow's null type is read as that."""
+    if is_plain_tensor(value):
+        return value
     is_series = hasattr(value, "__arrow_c_stream__") and hasattr(value, "dtype")
     if not is_series and _lists.holds_objects(value) and value.isna().all():
         value = pa.nulls(len(value))  # an index, or a series of pandas 2, has no capsule protocol

@@ -118,10 +118,10 @@ def from_dlpack(producer: Any, device: Device, context: _native.Context, writing
     except TypeError:  # a producer from before DLPack 1.0
         capsule = producer.__dlpack__(**options)
     tensor = _native.Tensor(capsule)
+    if not writing and (numbers := tensor.view_numbers(device)) is not None:
+        return numbers
     element = _types.from_dlpack(tensor.code, tensor.bits, tensor.lanes)
     shape, size, steps = tensor.shape, element.element_bytes, tensor.strides
-    if len(shape) == 1 and not writing and steps in (None, [1]):
-        return _native.Column.view(element, shape[0], tensor.address, size, 0, device, False, tensor)
     if len(shape) == 2 and not writing and steps in (None, [shape[1], 1]):
         return _view(element, shape, (shape[1] * size, size), tensor.address, owner=tensor, device=device)
     _require_dimensions(shape)

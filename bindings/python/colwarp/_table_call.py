@@ -107,12 +107,14 @@ class TableCall(Call):
         others: Mapping[str, ColumnLike] | None = None,
         out: ColumnLike | None = None,
     ) -> None:
-        self._arguments = {name: [f"{table}[{name!r}]" for table in tables] for name in names}
+        self._arguments: dict[str, list[str]] = {}
         inputs = dict(others or {})
-        for name, arguments in self._arguments.items():
-            for (table, columns), argument in zip(tables.items(), arguments, strict=True):
+        for name in names:
+            arguments = self._arguments[name] = []
+            for table, columns in tables.items():
                 require_column(operation, table, columns, name)
-                inputs[argument] = columns[name]
+                arguments.append(f"{table}[{name!r}]")
+                inputs[arguments[-1]] = columns[name]
         super().__init__(operation, backend, inputs, {"out": out})
         self._columns = {name: self.read_alike(*each) for name, each in self._arguments.items()}
         self.tables = [self._table(i) for i in range(len(tables))]
@@ -130,14 +132,16 @@ class TableCall(Call):
         return [_native.SortKey(list(self._columns).index(name), order) for name, order in orders.items()]
 
     def _table(self, place: int) -> _native.Table:
-        columns = {self._arguments[name][place]: each[place] for name, each in self._columns.items()}
-        first, model = next(iter(columns.items()))
-        for argument, column in columns.items():
-            if column.size != model.size:
-                raise ValueError(
-                    f"{self.operation}: {argument} has {column.size} rows, but {first} has {model.size}"
-                )
-        return _native.Table(list(columns.values()), list(self._columns))
+        columns = [each[place] for each in self._columns.values()]
+        if len({column.size for column in columns}) > 1:
+            sizes = [
+                (each[place], column.size)
+                for each, column in zip(self._arguments.values(), columns, strict=True)
+            ]
+            first, rows = sizes[0]
+            argument, size = next(each for each in sizes if each[1] != rows)
+            raise ValueError(f"{self.operation}: {argument} has {size} rows, but {first} has {rows}")
+        return _native.Table(columns, list(self._columns))
 
 
 def require_column(operation: str, table: str, columns: Collection[str], name: str) -> None:

@@ -77,6 +77,18 @@ struct imported_tensor {
   bool writable = true;
 };
 
+// Nothing unless it is a packed vector of numbers, which needs no other check.
+std::optional<column> view_numbers(nb::pointer_and_handle<imported_tensor> tensor, device_pair device) {
+  const tensor_fields& fields = *tensor.p->fields;
+  const std::optional<type_id> type = number_type(fields);
+  if (!type || fields.ndim != 1 || (fields.strides != nullptr && fields.strides[0] != 1)) return {};
+  return column({.type = *type,
+                 .size = fields.shape[0],
+                 .values = static_cast<const std::byte*>(fields.data) + fields.byte_offset,
+                 .where = location_of(device.first, device.second),
+                 .owner = release_in_python([kept = tensor.h.inc_ref()] { kept.dec_ref(); })});
+}
+
 template <class Managed>
 nb::object export_as(const column& source, std::uint8_t code, [[maybe_unused]] bool copied) {
   struct storage {
@@ -118,6 +130,7 @@ void bind_dlpack(nb::module_& module) {
   using self = const imported_tensor&;
   nb::class_<imported_tensor>(module, "Tensor")
       .def(nb::init<nb::handle>())
+      .def("view_numbers", &view_numbers)
       .def_ro("writable", &imported_tensor::writable)
       .def_prop_ro(
           "address",

@@ -39,13 +39,6 @@ bool has_hidden_meaning(nb::handle object, bool is_written) {
          (is_written && nb::getattr(object, has_gradient, nb::none()).is(Py_True));
 }
 
-std::optional<type_id> number_type(const tensor_fields& tensor) {
-  for (const tensor_number& number : tensor_numbers) {
-    if (tensor.code == number.code && tensor.bits == number.bits && tensor.lanes == 1) return number.id;
-  }
-  return {};
-}
-
 bool is_on_default_stream(const exchange_table& exchange, const tensor_fields& tensor) {
   const auto kind = static_cast<device_kind>(tensor.device_type);
   if (kind == device_kind::host) return true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "colwarp/data_type.hpp"
 
@@ -32,5 +33,12 @@ inline constexpr tensor_number tensor_numbers[] = {
     {type_id::int64, 0, 64},   {type_id::uint8, 1, 8},    {type_id::uint16, 1, 16},
     {type_id::uint32, 1, 32},  {type_id::uint64, 1, 64},  {type_id::float16, 2, 16},
     {type_id::float32, 2, 32}, {type_id::float64, 2, 64}, {type_id::bfloat16, 4, 16}};
+
+inline std::optional<type_id> number_type(const tensor_fields& tensor) {
+  for (const tensor_number& number : tensor_numbers) {
+    if (tensor.code == number.code && tensor.bits == number.bits && tensor.lanes == 1) return number.id;
+  }
+  return {};
+}
 
 }  // namespace colwarp::python
