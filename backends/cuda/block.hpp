@@ -50,14 +50,19 @@ struct cuda_block : nvidia_block<cuda_block<Threads, Items, InBulk>, Threads, It
   template <trivially_copyable T>
   __device__ void stage(T* to, const T* from, int count) const {
     const int bytes = count * static_cast<int>(sizeof(T));
-    const vector_stretch bulk = uses_engine ? common_vectors(to, from, bytes) : vector_stretch{0, 0};
+    constexpr int unit = min<int>(alignof(T), 16);
+    if (!uses_engine || !are_equally_aligned(to, from)) {
+      for (int at = this->thread() * unit; at < bytes; at += Threads * unit)
+        copy_async<unit>(byte_at(to, at), byte_at(from, at));
+      return;
+    }
+    // The ends are under a vector each, so one warp does it all.
+    if (this->warp() != 0) return;
+    const vector_stretch bulk = whole_vectors(from, bytes);
     if (this->thread() == 0 && bulk.begin < bulk.end)
       copy_engine::load(byte_at(to, bulk.begin), byte_at(from, bulk.begin), bulk.end - bulk.begin);
-    constexpr int unit = min<int>(alignof(T), 16);
-    for (int i = this->thread() * unit; i < bytes - (bulk.end - bulk.begin); i += Threads * unit) {
-      const int at = i < bulk.begin ? i : i + (bulk.end - bulk.begin);
-      copy_async<unit>(byte_at(to, at), byte_at(from, at));
-    }
+    const int at = this->thread() * unit + (this->thread() * unit < bulk.begin ? 0 : bulk.end - bulk.begin);
+    if (at < bytes) copy_async<unit>(byte_at(to, at), byte_at(from, at));
   }
   __device__ void sync_staged() const {
     asm volatile("cp.async.wait_all;" ::: "memory");

@@ -13,15 +13,17 @@ __device__ inline const u8* byte_at(const void* start, int offset) {
   return static_cast<const u8*>(start) + offset;
 }
 
-// The bytes of a copy that are whole 16-byte vectors at both of its ends.
+__device__ inline bool are_equally_aligned(const void* shared, const void* global) {
+  return (shared_address(shared) - static_cast<u32>(address_of(global))) % 16 == 0;
+}
+
+// The bytes of a range that are whole 16-byte vectors.
 struct vector_stretch {
   int begin, end;
 };
 
-__device__ inline vector_stretch common_vectors(const void* to, const void* from, int bytes) {
-  const auto skew = static_cast<u32>(address_of(from));
-  if ((shared_address(to) - skew) % 16 != 0) return {0, 0};
-  const int begin = min(static_cast<int>((0 - skew) % 16), bytes);
+__device__ inline vector_stretch whole_vectors(const void* from, int bytes) {
+  const int begin = min(static_cast<int>((0 - address_of(from)) % 16), bytes);
   return {begin, begin + ((bytes - begin) & -16)};
 }
 
@@ -63,9 +65,9 @@ struct copy_engine {
 
   // Into the L2 cache, but for the bytes outside whole vectors.
   __device__ static void prefetch(const void* from, int bytes) {
-    const auto skip = static_cast<int>((0 - address_of(from)) % 16);
-    if (const int whole = (bytes - skip) & -16; whole > 0)
-      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(byte_at(from, skip)), "r"(whole));
+    if (const auto [begin, end] = whole_vectors(from, bytes); begin < end)
+      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(byte_at(from, begin)),
+                   "r"(end - begin));
   }
 
   __device__ static void wait_for_loads() {

@@ -16,9 +16,11 @@ inline constexpr int usual_lead_bytes = 2 << 20;
 template <block B>
 COLWARP_DEVICE void read_later_tile(B block, const column_view& rows, int row_bytes, row_range own,
                                     int lead_bytes = usual_lead_bytes) {
+  // The first thread may be busy with the block's own loads.
+  if (block.thread() != B::threads - 1) return;
   const i64 first = own.begin * row_bytes + lead_bytes;
   const auto bytes = static_cast<int>(own.size()) * row_bytes;
-  if (block.thread() == 0 && first + bytes <= rows.size * row_bytes)
+  if (first + bytes <= rows.size * row_bytes)
     block.read_ahead(static_cast<const u8*>(rows.values) + rows.offset * row_bytes + first, bytes);
 }
 
