@@ -82,7 +82,7 @@ struct window_output {
       return converted(block, row, fold.finish_unconverted(state, count));
     } else if constexpr (is_repaired<A>) {
       const double result = finish(fold, state, count);
-      has_non_finite |= is_finite(result) ? 0 : 1;
+      if (!(__builtin_fabs(result) < __builtin_inf())) has_non_finite = 1;
       return result;
     } else {
       return finish(fold, state, count);

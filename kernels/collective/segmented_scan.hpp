@@ -7,6 +7,15 @@ namespace colwarp::detail {
 
 enum class sweep { forward, backward };
 
+// Marks every `length`-th item from `first` on. An unrolled loop tests bits more cheaply than it counts.
+template <int Items>
+COLWARP_DEVICE bit_run<Items> segment_starts(int first, int length) {
+  bit_run<Items> starts{};
+  COLWARP_LOOP
+  for (int i = first; i < Items; i += length) starts.set(i);
+  return starts;
+}
+
 // For states in shared storage.
 //   forward: out[i] folds the items of i's segment that come before i.
 //   backward: out[i] folds item i and those after it in its segment.
@@ -32,8 +41,7 @@ COLWARP_DEVICE void scan_equal_segments(B block, const state_of<A>* in, state_of
   state carry = run;
   bit_run<B::items> restarts{};
   if (is_wanted) {
-    COLWARP_LOOP
-    for (int i = first_restart; i < B::items; i += length) restarts.set(i);
+    restarts = segment_starts<B::items>(first_restart, length);
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) {
       if (restarts[i]) run = fold.identity();
@@ -82,6 +90,7 @@ class segment_sweep {
     const auto place = static_cast<int>(static_cast<u32>(block.thread() * B::items + in_turn(0, B::items)) %
                                         static_cast<u32>(length));
     inherited_ = in_turn(place, length);
+    restarts_ = segment_starts<B::items>(first_restart(), length);
   }
 
   COLWARP_DEVICE void share(per_warp<B, state>& totals) {
@@ -127,13 +136,9 @@ class segment_sweep {
 
   template <class Visit>
   COLWARP_DEVICE state walk(state run, Visit visit) const {
-    int restart = first_restart();
     COLWARP_UNROLL
     for (int n = 0; n < B::items; ++n) {
-      if (n == restart) {
-        run = seed_;
-        restart += length_;
-      }
+      if (restarts_[n]) run = seed_;
       const state before = run;
       run = extend(run, item_(in_turn(n, B::items)));
       visit(in_turn(n, B::items), before, run);
@@ -148,6 +153,7 @@ class segment_sweep {
   Item item_;
   state carry_;    // from the earlier lanes
   int inherited_;  // items of the first segment that earlier threads hold
+  bit_run<B::items> restarts_;
 };
 
 template <sweep Sweep, block B, class A, class Item>

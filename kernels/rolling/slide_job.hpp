@@ -26,7 +26,7 @@ struct slide_job {
   i64 min_periods;
   window_output<result_of<A>> out;
   int segment;
-  int block_rows;  // results that one block writes
+  int block_rows;  // results that one block writes, a multiple of 64
   i64 gap;
   const counted<state_of<A>>* gap_totals;
 
@@ -34,11 +34,34 @@ struct slide_job {
     return gap_totals == nullptr ? counted<state_of<A>>{fold.identity(), 0} : gap_totals[block_index];
   }
 
+  // Where within a vector the row lies that is `offset` rows into a block's first window. Rows that keep that
+  // place in shared storage are staged fastest.
+  template <class T>
+  COLWARP_DEVICE int skew(i64 offset = 0) const {
+    return static_cast<int>((address_of(rows.data<T>()) / sizeof(T) + window_start + offset) %
+                            (sizeof(bytes16) / sizeof(T)));
+  }
+
+  // Stages `count` rows from `first` on, but for those outside the column.
+  template <class T, block B>
+  COLWARP_DEVICE void stage(B block, T* to, i64 first, int count) const {
+    // Every warp would spend a tenth of its instructions on the clamps.
+    if (first >= 0 && first + count <= rows.size) return block.stage(to, rows.data<T>() + first, count);
+    const i64 begin = clamp(first, i64{0}, rows.size);
+    const i64 end = clamp(first + count, i64{0}, rows.size);
+    if (begin < end) block.stage(to + (begin - first), rows.data<T>() + begin, static_cast<int>(end - begin));
+  }
+
   // Those that enter its windows, which no block has read before.
   template <class T, block B>
-  COLWARP_DEVICE void read_later_rows(B block) const {
+  COLWARP_DEVICE void read_later_rows(B block, int lead_bytes = usual_lead_bytes) const {
     const i64 first = max(block.index() * block_rows + window_start + segment + gap, i64{0});
-    read_later_tile(block, rows, sizeof(T), {first, first + block_rows});
+    read_later_tile(block, rows, sizeof(T), {first, first + block_rows}, lead_bytes);
+    if (!rows.validity.is_present()) return;
+    // Only whole vectors are read ahead, so the ranges overlap.
+    const column_view bytes{rows.validity.bytes, rows.validity.offset / 8, {}, rows.size / 8};
+    read_later_tile(block, bytes, 1, {first / 8, (first + block_rows) / 8 + i64{sizeof(bytes16)}},
+                    lead_bytes / 8 / sizeof(T));
   }
 };
 

@@ -16,7 +16,7 @@ struct slide_nullable_variance : slide_variance<U> {
   using typename base::sums;
   // The same tile adds in the same order.
   static constexpr launch_shape shape{
-      .threads = base::shape.threads, .items = base::shape.items, .min_resident = 2};
+      .threads = base::shape.threads, .items = base::shape.items, .min_resident = 2, .copies_in_bulk = true};
 
   template <block B>
   struct shared {
@@ -62,7 +62,7 @@ struct slide_nullable_variance : slide_variance<U> {
       after = tile.present.first_to_count(block, earlier_values + 1, last,
                                           min(last + job.segment, B::tile + job.segment - 1));
     }
-    return {job.fold.read(tile.rows.values[before]), job.fold.read(tile.rows.values[after]),
+    return {base::template value_at<B>(tile.rows, before), base::template value_at<B>(tile.rows, after),
             tile.present[before] ? before : -1};
   }
 

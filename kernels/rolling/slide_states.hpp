@@ -12,20 +12,24 @@
 namespace colwarp::detail {
 
 // Items are odd, which spares bank conflicts. States of two bytes take more registers than others.
-COLWARP_DEVICE constexpr launch_shape slide_states_shape(u64 state_bytes) {
-  if (state_bytes <= 4) return {.threads = 256, .items = 21, .min_resident = state_bytes == 2 ? 3 : 4};
-  if (state_bytes <= 8) return {.threads = 256, .items = 11, .min_resident = 4};
-  return {.threads = 256, .items = 5};
+COLWARP_DEVICE constexpr launch_shape slide_states_shape(u64 state_bytes, bool is_staged) {
+  const int items = state_bytes <= 4 ? 21 : state_bytes <= 8 ? 11 : 5;
+  const int min_resident = state_bytes > 8 ? 1 : state_bytes == 2 ? 3 : 4;
+  return {.threads = 256, .items = items, .min_resident = min_resident, .copies_in_bulk = is_staged};
 }
 
 template <class T, class A>
 struct slide_states {
   using state = state_of<A>;
-  static constexpr launch_shape shape = slide_states_shape(sizeof(state));
+  // A value as large as its state is lifted where it lies, which costs nothing if their bits are the same.
+  static constexpr bool is_staged = packs_into_vectors<T> && sizeof(T) >= 4 && sizeof(T) == sizeof(state);
+  static constexpr launch_shape shape = slide_states_shape(sizeof(state), is_staged);
 
   template <block B>
   struct shared {
-    uninitialized<state, B::tile> states[2];  // in the end the suffixes, and the prefixes
+    // In the end the suffixes, and the prefixes. Staged rows may start within a vector.
+    alignas(bytes16) alignas(state)
+        uninitialized<state, B::tile + (is_staged ? sizeof(bytes16) / sizeof(T) : 0)> states[2];
     tile_validity<B::tile> present[2];
     per_warp<B, state> suffix_totals, prefix_totals, gap_totals;
     per_warp<B, bool> has_null;
@@ -36,26 +40,27 @@ struct slide_states {
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& tile) const {
     const i64 start = block.index() * job.block_rows + job.window_start;
-    const i64 length = job.segment + job.gap;
     const place entering = job.block_rows + job.segment > B::tile ? place{1, 0} : place{0, job.segment};
-    const bool is_full = start >= 0 && start + entering.side * length + B::tile <= job.rows.size &&
-                         !job.rows.validity.is_present() && length >= job.min_periods;
+    const bool is_full = start >= 0 && start + entering.side * length() + B::tile <= job.rows.size &&
+                         !job.rows.validity.is_present() && length() >= job.min_periods;
     auto between = job.gap_total(block.index());
-    job.template read_later_rows<T>(block);
     COLWARP_LOOP
-    for (int side = entering.side; side >= 0; --side) {
-      if (is_full) {
-        load_full(block, start + side * length, tile.states[side].values);
-      } else {
-        load(block, start + side * length, tile.states[side].values, tile.present[side]);
-      }
-    }
+    for (int side = entering.side; side >= 0; --side)
+      load(block, start + side * length(), is_full, states_of<B>(tile, side), tile.present[side]);
+    // A farther lead only crowds the cache, unless the kernel is bound by its instructions.
+    job.template read_later_rows<T>(block, sizeof(T) < 8 ? usual_lead_bytes : usual_lead_bytes / 2);
     const bool folds_gap = commutes<A> && job.gap != 0 && job.gap_totals == nullptr;
     if (folds_gap) between.count = fold_gap_by_warp(block, start + B::tile, tile.gap_totals);
+    if constexpr (is_staged) {
+      block.sync_staged();
+      COLWARP_LOOP
+      for (int side = entering.side; side >= 0; --side)
+        lift_staged(block, start + side * length(), is_full, states_of<B>(tile, side), tile.present[side]);
+    }
     block.sync();
 
-    state* suffixes = tile.states[0].values;
-    scan_equal_segments<sweep::forward>(block, tile.states[entering.side].values, tile.states[1].values,
+    state* suffixes = states_of<B>(tile, 0);
+    scan_equal_segments<sweep::forward>(block, states_of<B>(tile, entering.side), states_of<B>(tile, 1),
                                         job.segment, entering.item, job.fold, tile.prefix_totals);
     scan_equal_segments<sweep::backward>(block, suffixes, suffixes, job.segment, 0, job.fold,
                                          tile.suffix_totals);
@@ -71,6 +76,54 @@ struct slide_states {
     int side, item;
   };
 
+  COLWARP_DEVICE i64 length() const { return job.segment + job.gap; }
+
+  template <block B>
+  COLWARP_DEVICE state* states_of(shared<B>& tile, int side) const {
+    if constexpr (is_staged) return tile.states[side].values + job.template skew<T>(side * length());
+    return tile.states[side].values;
+  }
+
+  template <block B>
+  COLWARP_DEVICE void load(B block, i64 first_row, bool is_full, state* to,
+                           tile_validity<B::tile>& present) const {
+    if constexpr (is_staged) {
+      job.stage(block, reinterpret_cast<T*>(to), first_row, B::tile);
+      if (!is_full) present.build(block, job.rows, [&](int i) { return first_row + i; });
+    } else if (is_full) {
+      load_full(block, first_row, to);
+    } else {
+      load_any(block, first_row, to, present);
+    }
+  }
+
+  // Null rows, and those outside the column, become the identity.
+  template <block B>
+  COLWARP_DEVICE void lift_staged(B block, i64 first_row, bool is_full, state* states,
+                                  tile_validity<B::tile>& present) const {
+    const int first = blocked_index(block, 0);
+    const auto lift_item = [&](int i) {
+      uninitialized<T, 1> value;
+      __builtin_memcpy(static_cast<void*>(value.values), states + first + i, sizeof(T));
+      states[first + i] = lift(job.fold, value[0], first_row + first + i);
+    };
+    if (is_full) {
+      COLWARP_UNROLL
+      for (int i = 0; i < B::items; ++i) lift_item(i);
+      return;
+    }
+    const bit_run<B::items> mine = present.template run<B::items>(first);
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) {
+      if (mine[i]) {
+        lift_item(i);
+      } else {
+        states[first + i] = job.fold.identity();
+      }
+    }
+    present.scan_counts(block);
+  }
+
   template <block B>
   COLWARP_DEVICE void load_full(B block, i64 first_row, state* to) const {
     const i64 mine = first_row + block.thread();
@@ -82,9 +135,8 @@ struct slide_states {
       to[striped_index(block, i)] = lift(job.fold, values[i], mine + i * B::threads);
   }
 
-  // Null rows, and those outside the column, become the identity.
   template <block B>
-  COLWARP_DEVICE void load(B block, i64 first_row, state* to, tile_validity<B::tile>& present) const {
+  COLWARP_DEVICE void load_any(B block, i64 first_row, state* to, tile_validity<B::tile>& present) const {
     const i64 nearest = clamp(first_row, i64{0}, job.rows.size - 1);
     const auto shift = static_cast<int>(clamp<i64>(first_row - nearest, -B::tile, 0));
     const auto last = static_cast<int>(min<i64>(job.rows.size - 1 - nearest, B::tile));
@@ -148,8 +200,8 @@ struct slide_states {
     const auto results = job.out.from(first_row);
     const auto size = static_cast<int>(min<i64>(job.block_rows, job.rows.size - first_row));
     const int thread = block.thread();
-    const state* suffixes = tile.states[0].values + thread;
-    const state* prefixes = tile.states[1].values + thread + entering.item;
+    const state* suffixes = states_of<B>(tile, 0) + thread;
+    const state* prefixes = states_of<B>(tile, 1) + thread + entering.item;
     u32 has_non_finite = 0;
     const auto result_at = [&](int step, int count_in_tile) {
       const state window = job.fold.combine(job.fold.combine(suffixes[step], between.state), prefixes[step]);
@@ -159,7 +211,7 @@ struct slide_states {
     if (is_full) {
       COLWARP_UNROLL
       for (int step = 0; step < B::tile; step += B::threads) {
-        if (step + thread >= size) continue;
+        if (step + thread >= size) break;
         (results.values + thread)[step] = result_at(step, job.segment);
       }
       job.out.ask_for_repair(block, has_non_finite);
@@ -176,7 +228,7 @@ struct slide_states {
     int least_count = fewest;
     COLWARP_UNROLL
     for (int step = 0; step < B::tile; step += B::threads) {
-      if (step + thread >= size) continue;
+      if (step + thread >= size) break;
       const int count = count_at(step);
       least_count = min(least_count, count);
       (results.values + thread)[step] = count >= fewest ? result_at(step, count) : result_of<A>{};

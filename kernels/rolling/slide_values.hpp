@@ -122,15 +122,8 @@ struct slide_values {
   // Returns whether every item holds a value, and otherwise fills in `present`.
   template <block B>
   COLWARP_DEVICE bool load(B block, i64 start, shared<B>& tile) const {
-    const auto stage_rows = [&](int item, i64 row, int count) {
-      const i64 begin = clamp(row, i64{0}, job.rows.size);
-      const i64 end = clamp(row + count, i64{0}, job.rows.size);
-      if (begin < end)
-        block.stage(tile.values + item + (begin - row), job.rows.template data<T>() + begin,
-                    static_cast<int>(end - begin));
-    };
-    stage_rows(0, start, B::tile);
-    stage_rows(B::tile, start + B::tile + job.gap, job.segment);
+    job.stage(block, tile.values, start, B::tile);
+    job.stage(block, tile.values + B::tile, start + B::tile + job.gap, job.segment);
     job.template read_later_rows<T>(block);
     const bool is_full = start >= 0 && start + B::tile + job.gap + job.segment <= job.rows.size &&
                          !job.rows.validity.is_present();

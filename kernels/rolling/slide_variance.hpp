@@ -47,13 +47,13 @@ struct full_window_variance : distance_sums {
 // The job has no gap.
 template <class U>
 struct slide_variance {
-  static constexpr launch_shape shape{.threads = 256, .items = 11, .min_resident = 3};
+  static constexpr launch_shape shape{.threads = 256, .items = 11, .min_resident = 3, .copies_in_bulk = true};
   using sums = distance_sums::state;
 
   template <block B>
   struct shared {
     union {
-      U values[2 * B::tile];
+      alignas(bytes16) U values[2 * B::tile + sizeof(bytes16) / sizeof(U)];
       double totals[2][B::tile];  // each window's sum, and its squares
     };
     per_warp<B, sums> suffix_totals, prefix_totals;
@@ -65,6 +65,7 @@ struct slide_variance {
   COLWARP_DEVICE void operator()(B block, shared<B>& tile) const {
     const i64 first_row = block.index() * job.block_rows;
     const item_range present = load(block, first_row + job.window_start, tile);
+    if (!present.is_all) extend_edges(block, tile, present);
     double leaving[B::items], entering[B::items];
     take_distances(block, tile, present, leaving, entering);
     sum_windows(block, tile, leaving, entering, [](int, const sums& prefix) { return prefix; });
@@ -79,8 +80,6 @@ struct slide_variance {
 
     COLWARP_DEVICE bool holds(int item) const { return begin <= item && item < end; }
     COLWARP_DEVICE int within(int low, int high) const { return max(min(high, end) - max(low, begin), 0); }
-    // A window that holds `item` and any row of the column holds this one too.
-    COLWARP_DEVICE int nearest(int item) const { return max(min(max(item, begin), end - 1), 0); }
   };
 
   template <block B>
@@ -88,11 +87,27 @@ struct slide_variance {
     const i64 items = B::tile + job.segment;
     const auto begin = static_cast<int>(clamp(-start, i64{0}, items));
     const auto end = static_cast<int>(clamp(job.rows.size - start, i64{0}, items));
-    if (begin < end)
-      block.stage(tile.values + begin, job.rows.template data<U>() + (start + begin), end - begin);
-    job.template read_later_rows<U>(block);
+    job.stage(block, tile.values + job.template skew<U>(), start, B::tile + job.segment);
+    job.template read_later_rows<U>(block, 3 * usual_lead_bytes);
     block.sync_staged();
     return {begin, end, end - begin == items};
+  }
+
+  template <block B>
+  COLWARP_DEVICE double value_at(const shared<B>& tile, int item) const {
+    return job.fold.read((tile.values + job.template skew<U>())[item]);
+  }
+
+  // Gives every segment a pivot. A window that holds an item and any row of the column holds the nearest too.
+  template <block B>
+  COLWARP_DEVICE void extend_edges(B block, shared<B>& tile, item_range present) const {
+    U* values = tile.values + job.template skew<U>();
+    COLWARP_LOOP
+    for (int item = block.thread(); item < B::tile + job.segment; item += B::threads) {
+      if (present.holds(item)) continue;
+      values[item] = present.begin < present.end ? values[clamp(item, present.begin, present.end - 1)] : U{0};
+    }
+    block.sync();
   }
 
   template <block B>
@@ -100,14 +115,13 @@ struct slide_variance {
                                      double* entering) const {
     const int first = block.thread() * B::items;
     read_rows<B>(tile, first, leaving, entering);
-    int last = first - static_cast<int>(static_cast<u32>(first) % static_cast<u32>(job.segment)) - 1;
-    double pivot = 0;
+    const auto place = static_cast<int>(static_cast<u32>(first) % static_cast<u32>(job.segment));
+    const auto starts = segment_starts<B::items>(job.segment - place, job.segment);
+    const U* last = tile.values + job.template skew<U>() + (first - place + job.segment - 1);
+    double pivot = job.fold.read(*last);
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) {
-      if (i == 0 || first + i > last) {
-        last += job.segment;
-        pivot = job.fold.read(tile.values[present.nearest(last)]);
-      }
+      if (starts[i]) pivot = job.fold.read(*(last += job.segment));
       leaving[i] -= pivot;
       entering[i] -= pivot;
     }
@@ -123,8 +137,8 @@ struct slide_variance {
   COLWARP_DEVICE void read_rows(const shared<B>& tile, int first, double* leaving, double* entering) const {
     COLWARP_UNROLL
     for (int i = 0; i < B::items; ++i) {
-      leaving[i] = job.fold.read(tile.values[first + i]);
-      entering[i] = job.fold.read(tile.values[first + i + job.segment]);
+      leaving[i] = value_at<B>(tile, first + i);
+      entering[i] = value_at<B>(tile, first + job.segment + i);
     }
     screen<B::items>(leaving);
     screen<B::items>(entering);

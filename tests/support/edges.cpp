@@ -19,7 +19,8 @@ namespace colwarp::test {
 i64 reduce_tile() { return detail::reduce_shape.tile(); }
 i64 rolling_tile(u64 state_bytes) {
   const bool is_small = state_bytes <= detail::largest_small_state;
-  return (is_small ? detail::slide_states_shape(state_bytes) : detail::slide_values_shape(16, state_bytes))
+  return (is_small ? detail::slide_states_shape(state_bytes, false)
+                   : detail::slide_values_shape(16, state_bytes))
       .tile();
 }
 i64 longest_tiled_quantile(bool in_large_tiles) {
