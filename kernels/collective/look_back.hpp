@@ -4,8 +4,8 @@
 //      running total (an "inclusive prefix").
 //   3. It publishes its own running total, which ends the walks of later tiles.
 //
-// This is the only place where a block waits for another. Tiles are taken by ticket, so the blocks that it
-// waits for have already started, on any hardware.
+// Only here and in tile_tree.hpp does a block wait for another. Tiles are taken by ticket, so the blocks that
+// it waits for have already started, on any hardware.
 //
 // See Merrill and Garland, "Single-pass Parallel Prefix Scan with Decoupled Look-back" (2016).
 #pragma once
@@ -68,27 +68,6 @@ struct tile_chain {
     return before;
   }
 
- private:
-  // A tile in which a segment starts knows its running total at once, so later tiles need not wait for its
-  // walk.
-  COLWARP_DEVICE progress first_progress([[maybe_unused]] const state& own) const {
-    if constexpr (requires { fold.forgets_earlier(own); }) {
-      if (fold.forgets_earlier(own)) return progress::running_total;
-    }
-    return progress::own_total;
-  }
-
-  // Returns the last lane that sees a running total, or -1, once every later lane sees a total.
-  template <block B>
-  COLWARP_DEVICE int wait_for_window(B block, i64 tile, state& seen) const {
-    for (;; block.pause()) {
-      const progress found = tile < 0 ? progress::running_total : read(block, tile, seen);
-      const int start = 63 - block.leading_zeros(block.ballot(found == progress::running_total));
-      const bool is_whole = block.ballot(found == progress::nothing && block.lane() > start) == 0;
-      if (is_whole && (start >= 0 || never_rounds<A>)) return start;
-    }
-  }
-
   template <block B>
   COLWARP_DEVICE void publish(B block, i64 tile, progress reached, const state& total) const {
     if (words == nullptr) return;
@@ -116,6 +95,27 @@ struct tile_chain {
     }
     __builtin_memcpy(static_cast<void*>(&total), bits, sizeof total);
     return static_cast<progress>(agreed);
+  }
+
+ private:
+  // A tile in which a segment starts knows its running total at once, so later tiles need not wait for its
+  // walk.
+  COLWARP_DEVICE progress first_progress([[maybe_unused]] const state& own) const {
+    if constexpr (requires { fold.forgets_earlier(own); }) {
+      if (fold.forgets_earlier(own)) return progress::running_total;
+    }
+    return progress::own_total;
+  }
+
+  // Returns the last lane that sees a running total, or -1, once every later lane sees a total.
+  template <block B>
+  COLWARP_DEVICE int wait_for_window(B block, i64 tile, state& seen) const {
+    for (;; block.pause()) {
+      const progress found = tile < 0 ? progress::running_total : read(block, tile, seen);
+      const int start = 63 - block.leading_zeros(block.ballot(found == progress::running_total));
+      const bool is_whole = block.ballot(found == progress::nothing && block.lane() > start) == 0;
+      if (is_whole && (start >= 0 || never_rounds<A>)) return start;
+    }
   }
 };
 

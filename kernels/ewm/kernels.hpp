@@ -1,18 +1,16 @@
-// Exponentially weighted statistics, by reduce-then-scan.
+// Exponentially weighted statistics, as a scan in one pass.
 //
-// 1. weigh_tiles folds each tile into one total.
-// 2. carry_ewm_totals, one block, turns each total into that of the tiles before it.
-// 3. weigh_tiles runs again from those, and writes the results.
+// 1. A block takes the next tile, and folds it into one total.
+// 2. It gets the total of the tiles before it from a tile_tree.
+// 3. It walks its rows again from there, and writes the results.
 //
-// That reads the values twice. But a look-back has to fold rounded states one after another to give the same
-// bits each time, and with states this large every block would wait for that.
-//
-// All three run in doubles, and again in wide_float, where they end at once unless the first run has raised
+// That runs in doubles, and again in wide_float, where it ends at once unless the first run has raised
 // `needs_wide`. So the host never waits.
 #pragma once
 
 #include "kernels/aggregators/number_column.hpp"
 #include "kernels/collective/flag.hpp"
+#include "kernels/collective/tile_tree.hpp"
 #include "kernels/collective/tile_validity.hpp"
 #include "kernels/ewm/statistics.hpp"
 #include "kernels/fill/nearest_values.hpp"
@@ -47,7 +45,7 @@ inline constexpr bool is_wide_statistic = !is_same<typename A::number, double>;
 // Items are odd, which spares bank conflicts.
 constexpr launch_shape ewm_shape(u64 state_bytes, bool is_wide) {
   if (is_wide) return {.threads = 64, .items = 23};
-  return {.threads = 256, .items = 23, .min_resident = state_bytes <= 32 ? 4 : 2};
+  return {.threads = 256, .items = 23, .min_resident = state_bytes <= 32 ? 4 : 2, .copies_in_bulk = true};
 }
 
 // A result takes the place of its value in shared storage.
@@ -62,13 +60,14 @@ struct weigh_tiles {
   struct shared {
     uninitialized<u64, B::tile> cells;
     per_warp<B, state> totals;
+    typename tile_tree<segmented<A>>::shared siblings;
+    u32 ticket;
   };
 
   ewm_job job;
-  segmented<A> running;
-  state* tile_totals;
+  tile_tree<segmented<A>> tree;
+  u32* tickets;
   u32* needs_wide;
-  bool writes_results = false;
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
@@ -77,12 +76,11 @@ struct weigh_tiles {
       if (*needs_wide == 0) return;
       // Few blocks are launched, so that ending at once costs nothing.
       COLWARP_LOOP
-      for (i64 tile = block.index(); tile * B::tile < rows.size; tile += block.count()) {
+      for (i64 tile = take_ticket(block, tickets, storage.ticket); tile < tree.tiles;
+           tile = take_ticket(block, tickets, storage.ticket))
         weigh(block, storage, rows, tile);
-        block.sync();
-      }
     } else {
-      weigh(block, storage, rows, block.index());
+      weigh(block, storage, rows, take_ticket(block, tickets, storage.ticket));
     }
   }
 
@@ -101,21 +99,24 @@ struct weigh_tiles {
     const i64 first = tile * B::tile;
     const auto size = static_cast<int>(min<i64>(B::tile, rows.size - first));
     start_load(block, rows, first, size, storage.cells.values);
-    if constexpr (!is_wide) read_later_tile(block, rows, job.numbers.format.bytes, {first, first + size});
+    if constexpr (!is_wide)
+      read_later_tile(block, rows, job.numbers.format.bytes, {first, first + size}, scan_lead_bytes);
     const thread_rows<B> mine = find_my_rows(block, first, storage.cells.values);
     block.sync_staged();
 
+    const segmented<A>& running = tree.nodes.fold;
     const auto ignore = [](int, bool, const step&, const state&) {};
     const auto in_tile =
         exclusive_scan_block(block, walk(mine, running.identity(), ignore), running, storage.totals);
-    if (!writes_results) {
-      if (block.thread() == 0) tile_totals[tile] = in_tile.total;
-      return;
-    }
-    write_results(block, mine, running.combine(tile_totals[tile], in_tile.before));
-    block.sync();
+    const state before = tree.look_back(block, tile, in_tile.total, storage.siblings);
+    write_results(block, mine, running.combine(before, in_tile.before));
     u64* to = reinterpret_cast<u64*>(job.out) + first;
-    for (int i = block.thread(); i < size; i += B::threads) to[i] = storage.cells[i];
+    if constexpr (is_wide) {
+      block.sync();
+      for (int i = block.thread(); i < size; i += B::threads) to[i] = storage.cells[i];
+    } else {
+      block.write_back(to, storage.cells.values, size);
+    }
   }
 
   template <block B>
@@ -143,6 +144,7 @@ struct weigh_tiles {
   // Calls visit(item, has a value, its step, the state through it), and returns the last state.
   template <block B, class Visit>
   COLWARP_DEVICE state walk(const thread_rows<B>& mine, state run, Visit visit) const {
+    const segmented<A>& running = tree.nodes.fold;
     step taken = job.decay.template next_row<typename A::number>();
     if (!is_wide && mine.are_plain) {
       COLWARP_LOOP
@@ -172,14 +174,15 @@ struct weigh_tiles {
 
   template <block B>
   COLWARP_DEVICE void write_results(B block, const thread_rows<B>& mine, const state& start) const {
+    const A& statistic = tree.nodes.fold.fold;
     bool is_doubtful = false;
     bit_run<B::items> nulls{};
     walk(mine, start, [&](int i, bool has_value, const step& taken, const state& through) {
       if constexpr (!is_wide)
-        is_doubtful |= has_value && running.fold.is_doubtful(mine.cells[i], taken, through.value);
+        is_doubtful |= has_value && statistic.is_doubtful(mine.cells[i], taken, through.value);
       const bool is_null = through.count() < job.min_periods;
       if (is_null) nulls.set(i);
-      mine.cells[i] = is_null ? 0 : bit_cast<u64>(running.fold.finish(through.value));
+      mine.cells[i] = is_null ? 0 : bit_cast<u64>(statistic.finish(through.value));
     });
     if (is_doubtful) raise_flag(block, needs_wide);
     // Counts are right in doubles too, so the wide run leaves the bitmap alone.
@@ -197,38 +200,6 @@ struct weigh_tiles {
     for (int i = 0; i < 2; ++i) {
       const auto part = static_cast<u32>(bits >> (32 * i));
       if (part != 0) block.atomic_add(job.out_validity + first / 32 + i, 0 - part, scope::device);
-    }
-  }
-};
-
-template <class A>
-struct carry_ewm_totals {
-  using state = typename segmented<A>::state;
-  static constexpr launch_shape shape{.threads = sizeof(state) <= 32   ? 1024
-                                                 : sizeof(state) <= 64 ? 512
-                                                                       : 128,
-                                      .items = 1};
-  template <block B>
-  using shared = per_warp<B, state>;
-
-  segmented<A> running;
-  span<state> totals;
-  const u32* needs_wide;
-
-  template <block B>
-  COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
-    if (is_wide_statistic<A> && *needs_wide == 0) return;
-    const i64 share = divide_up(totals.size, B::threads);
-    const row_range mine{block.thread() * share, min((block.thread() + 1) * share, totals.size)};
-    state run = running.identity();
-    COLWARP_LOOP
-    for (i64 i = mine.begin; i < mine.end; ++i) run = running.combine(run, totals[i]);
-    run = exclusive_scan_block(block, run, running, storage).before;
-    COLWARP_LOOP
-    for (i64 i = mine.begin; i < mine.end; ++i) {
-      const state own = totals[i];
-      totals[i] = run;
-      run = running.combine(run, own);
     }
   }
 };

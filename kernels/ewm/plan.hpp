@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/device/executor.hpp"
+#include "kernels/collective/look_back_plan.hpp"
 #include "kernels/ewm/kernels.hpp"
 
 namespace colwarp::detail {
@@ -9,13 +9,15 @@ template <executor E, class A>
 void weigh_in(E& device, const ewm_job& job, const A& statistic, u32* needs_wide) {
   using kernel = weigh_tiles<A>;
   const i64 tiles = divide_up(job.rows().size, tile_on<kernel>(device));
-  const buffer<typename kernel::state> totals(device, tiles);
-  kernel weigh{.job = job, .running = {statistic}, .tile_totals = totals.data(), .needs_wide = needs_wide};
-  const i64 blocks = kernel::is_wide ? min(tiles, device.resident_blocks(weigh)) : tiles;
-  device.launch(weigh, blocks);
-  device.launch(carry_ewm_totals<A>{{statistic}, {totals.data(), tiles}, needs_wide}, 1);
-  weigh.writes_results = true;
-  device.launch(weigh, blocks);
+  // The wide run loops until its ticket is past the end, so even one tile needs those.
+  const chain_memory chain(device,
+                           max<i64>(tile_tree<segmented<A>>::node_count(tiles), kernel::is_wide ? 2 : 1),
+                           sizeof(typename kernel::state));
+  const kernel weigh{.job = job,
+                     .tree = {{{statistic}, chain.words()}, tiles},
+                     .tickets = chain.tickets(),
+                     .needs_wide = needs_wide};
+  device.launch(weigh, kernel::is_wide ? min(tiles, device.resident_blocks(weigh)) : tiles);
 }
 
 // `parameters` are the members of the statistic.

@@ -45,10 +45,18 @@ struct segmented {
 // Items are odd, which spares bank conflicts.
 constexpr launch_shape scan_shape(u64 item_bytes, u64 state_bytes) {
   if (item_bytes <= 8)
-    return {.threads = 256, .items = 23, .min_resident = state_bytes <= 16 ? 4 : state_bytes <= 24 ? 3 : 1};
+    return {.threads = 256,
+            .items = 23,
+            .min_resident = state_bytes <= 16   ? 4
+                            : state_bytes <= 24 ? 3
+                                                : 1,
+            .copies_in_bulk = true};
   if (item_bytes <= 56) return {.threads = 256, .items = item_bytes <= 24 ? 7 : 3};
   return {.threads = item_bytes <= 320 ? 128 : 64, .items = 1};
 }
+
+// Its tiles are large, so the usual lead would be too few of them.
+inline constexpr int scan_lead_bytes = 3 << 20;
 
 struct scan_rules {
   bool is_exclusive = false;
@@ -91,7 +99,8 @@ struct scan_tiles {
     const i64 first = tile * B::tile;
     const auto size = static_cast<int>(min<i64>(B::tile, rows.size - first));
     start_load(block, rows, first, size, storage.cells.values);
-    if constexpr (!is_same<T, bit>) read_later_tile(block, rows, sizeof(T), {first, first + size});
+    if constexpr (!is_same<T, bit>)
+      read_later_tile(block, rows, sizeof(T), {first, first + size}, scan_lead_bytes);
 
     cell* mine = storage.cells.values + block.thread() * B::items;
     const i64 my_first = first + block.thread() * B::items;

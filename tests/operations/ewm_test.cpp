@@ -57,6 +57,18 @@ TEST_P(Ewm, AcrossTilesInEveryGrouping) {
   }
 }
 
+// Tiles are the leaves of a tree with 32 children to a node. So slow a decay makes every one of them count.
+TEST_P(Ewm, AcrossEveryLevelOfTheTreeOfTiles) {
+  const int64_t size = (is_slow() ? 34 : 1058) * scan_tile(8) + 7;
+  const ewm_options options{.alpha = 1.0 / static_cast<double>(size)};
+  const column values = make({type_id::float64, size, spread::uniform, nulls::no_bitmap});
+  EXPECT_TRUE(agrees(values, options, agg::mean));
+  // These take the run in wide floats, which has smaller tiles.
+  std::vector<double> huge = values.slice(0, size / 4).to_vector<double>();
+  for (double& each : huge) each *= 1e200;
+  EXPECT_TRUE(agrees(column::view(huge), options, agg::mean));
+}
+
 TEST_P(Ewm, ValuesOfAnyExponentAcrossTiles) {
   const column values = make({type_id::float64, scan_tile(8) + 1, spread::wide, nulls::runs});
   EXPECT_TRUE(agrees(values, any_options(any_groups(grouping::contiguous, values.size(), 2000).by)));
