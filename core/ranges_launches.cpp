@@ -1,6 +1,7 @@
 #include "core/ranges_launches.hpp"
 
 #include "core/launcher.hpp"
+#include "kernels/rows/copy_text.hpp"
 
 namespace colwarp::detail {
 
@@ -11,7 +12,7 @@ void launch(launcher& device, const measure_ranges_request& work) {
 }
 
 void launch(launcher& device, const write_offsets_request& work) {
-  device.fill(work.offsets.data, 0, work.offsets.bytes);
+  if (work.job.choice.size() == 0) return device.fill(work.offsets.data, 0, work.offsets.bytes);
   launch_over(device, write_offsets{work.job, work.offsets}, work.job.choice.size());
 }
 

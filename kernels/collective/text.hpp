@@ -59,7 +59,6 @@ struct text {
 
   COLWARP_DEVICE text after(i64 first) const { return {bytes + first, size - first, buffer}; }
 
- private:
   COLWARP_DEVICE static u64 load_aligned(const u8* at) {
     u64 word;
     __builtin_memcpy(&word, __builtin_assume_aligned(at, sizeof word), sizeof word);

@@ -129,15 +129,19 @@ struct copy_vectors {
   using shared = no_storage;
 
   span<const bytes16> from;
-  u8* to;
+  bytes16* to;
   bool passes_caches;
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
-    const i64 first = block.index() * B::tile;
-    move_units<bytes16, 1>(
-        block, to + first * sizeof(bytes16), 0, B::tile, 0, min<i64>(B::tile, from.size - first),
-        [&](u32) { return from.data + first; }, passes_caches);
+    const i64 first = block.index() * B::tile + block.thread() * B::items;
+    if (first >= from.size) return;
+    if constexpr (B::items == 1) {
+      to[first] = from[first];
+    } else {
+      move_alone<bytes16>(block, reinterpret_cast<u8*>(to + first), reinterpret_cast<const u8*>(&from[first]),
+                          min<i64>(B::items, from.size - first) * sizeof(bytes16), passes_caches);
+    }
   }
 };
 

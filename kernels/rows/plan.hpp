@@ -41,7 +41,9 @@ void gather_rows(E& device, const gather_job& job) {
     if (bytes < copy_vectors::least_bytes || common_unit(bytes, address_of(from), address_of(job.out)) != 16)
       return device.copy(job.out, from, bytes);
     const span<const bytes16> vectors{reinterpret_cast<const bytes16*>(from), bytes / 16};
-    return launch_over(device, copy_vectors{vectors, job.out, job.passes_caches()}, vectors.size);
+    return launch_over(device,
+                       copy_vectors{vectors, reinterpret_cast<bytes16*>(job.out), job.passes_caches()},
+                       vectors.size);
   }
 
   const int unit = common_unit(job.row_bytes, address_of(job.source.first), job.source.stride,

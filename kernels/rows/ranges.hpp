@@ -2,7 +2,8 @@
 //
 // 1. Measure each chosen row. 2. Sum the tiles' totals, from which the host learns the result's size. 3.
 // Write the offsets. 4. Copy, with the work cut by the result's bytes and not by its rows, so that a few huge
-// rows among short ones cost only their bytes. The last is the load-balancing search of moderngpu.
+// rows among short ones cost only their bytes. The last is the load-balancing search of moderngpu, and for
+// text it is in copy_text.hpp.
 #pragma once
 
 #include "kernels/collective/partition_point.hpp"
@@ -96,15 +97,24 @@ struct write_offsets {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& totals) const {
-    const i64 begin = block.index() * B::tile + block.thread() * B::items;
-    const i64 end = min<i64>(begin + B::items, job.choice.size());
-    i64 mine = 0;
-    for (i64 row = begin; row < end; ++row) mine += job.lengths[row];
-    i64 running =
-        job.tile_starts[block.index()] + exclusive_scan_block(block, mine, plus<i64>{}, totals).before;
-    for (i64 row = begin; row < end; ++row) {
-      running += job.lengths[row];
-      offsets.set(row + 1, running);
+    const i64 first = block.index() * B::tile + block.thread() * B::items;
+    const i64 size = job.choice.size();
+    const i64 tile_start = job.tile_starts[block.index()];
+    i64 ends[B::items];  // from this thread's first row
+    const auto load_lengths = [&](const auto* lengths) {
+      COLWARP_UNROLL
+      for (int i = 0; i < B::items; ++i) ends[i] = first + i < size ? lengths[first + i] : 0;
+    };
+    job.lengths.bytes == 4 ? load_lengths(static_cast<const i32*>(job.lengths.data))
+                           : load_lengths(static_cast<const i64*>(job.lengths.data));
+    COLWARP_UNROLL
+    for (int i = 1; i < B::items; ++i) ends[i] += ends[i - 1];
+    const i64 start =
+        tile_start + exclusive_scan_block(block, ends[B::items - 1], plus<i64>{}, totals).before;
+    if (first == 0) offsets.set(0, 0);
+    COLWARP_UNROLL
+    for (int i = 0; i < B::items; ++i) {
+      if (first + i < size) offsets.set(first + i + 1, start + ends[i]);
     }
   }
 };
@@ -119,68 +129,6 @@ struct placed_ranges {
   COLWARP_DEVICE i64 row_of(i64 item, row_range candidates) const {
     return partition_point(candidates.begin, candidates.end - 1,
                            [&](i64 row) { return offsets[row + 1] <= item; });
-  }
-};
-
-// Phase 4 for text. A block writes one tile of the result's words, whichever rows they fall in.
-struct copy_text_tile {
-  // With an odd number of words for each thread, the lanes of a warp write to different banks.
-  static constexpr launch_shape shape{.threads = 256, .items = 5, .min_resident = 6};
-  static constexpr i64 tile_bytes = shape.tile() * sizeof(u64);
-  template <block B>
-  using shared = uninitialized<u64, B::tile>;
-
-  text_view source;
-  placed_ranges ranges;
-  const i64* first_rows;  // of each tile, and then the last row
-  u64* out;               // padded to whole words
-
-  template <block B>
-  COLWARP_DEVICE void operator()(B block, shared<B>& words) const {
-    const i64 tile_begin = block.index() * tile_bytes;
-    const int tile_size = static_cast<int>(min(tile_bytes, ranges.items - tile_begin));
-    const int begin = block.thread() * B::items * 8;
-    if (begin < tile_size)
-      fill(tile_begin + begin, min(B::items * 8, tile_size - begin),
-           {first_rows[block.index()], first_rows[block.index() + 1] + 1}, &words[begin / 8]);
-    block.write_back(out + tile_begin / 8, words.values, (tile_size + 7) / 8);
-  }
-
- private:
-  // Writes `count` bytes of the result from `first` on.
-  COLWARP_DEVICE void fill(i64 first, int count, row_range candidates, u64* words) const {
-    u64 word = 0;
-    for (int done = 0; done < count;) {
-      // A search skips any run of empty rows at once.
-      const i64 at = first + done;
-      const bool is_next = done != 0 && ranges.offsets[candidates.begin + 1] > at;
-      const i64 row = is_next ? candidates.begin : ranges.row_of(at, candidates);
-      candidates.begin = row + 1;
-      const i64 row_begin = ranges.offsets[row];
-      const text from = source.has_views() ? source[ranges.starts[row]]
-                                           : text{source.bytes.data + ranges.starts[row], 0, source.bytes};
-      const int row_end = static_cast<int>(min<i64>(ranges.offsets[row + 1] - first, count));
-      while (done < row_end) {
-        const int taken = min(8 - done % 8, row_end - done);
-        word |= from.load(first + done - row_begin, taken) << (8 * (done % 8));
-        done += taken;
-        if (done % 8 != 0 && done != count) continue;
-        words[(done - 1) / 8] = word;
-        word = 0;
-      }
-    }
-  }
-};
-
-// Step i finds the row in which tile i of the result's bytes starts.
-struct find_first_row {
-  placed_ranges ranges;
-  i64* first_rows;
-
-  template <block B>
-  COLWARP_DEVICE void operator()(B, i64 tile) const {
-    first_rows[tile] =
-        ranges.row_of(min(tile * copy_text_tile::tile_bytes, ranges.items - 1), {0, ranges.rows});
   }
 };
 

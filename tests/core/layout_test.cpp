@@ -69,6 +69,26 @@ TEST_P(Layouts, HugeAndEmptyRowsAmongShortOnes) {
   }
 }
 
+// Rows start at every place within a word, and lie at both ends of their buffer.
+TEST_P(Layouts, TextOfEveryLengthIsCopiedBetweenRunsOfEmptyRows) {
+  std::vector<std::string> all(is_slow() ? 160 : 1400);
+  for (std::size_t length = 0; length < all.size(); ++length) {
+    for (std::size_t i = 0; i < length; ++i) all[length] += static_cast<char>(random.between(1, 127));
+  }
+  std::vector<int64_t> numbers{1, 2, std::ssize(all) - 1};
+  for (int64_t i = 0; i < std::ssize(all); ++i) {
+    numbers.insert(numbers.end(), random.pick({0, 0, 0, 0, 1, 31, 32, 65}), 0);
+    numbers.push_back(random.one_in(2) ? random.between(1, 9) : i);
+  }
+  texts expected;
+  for (const int64_t number : numbers) expected.emplace_back(all[number]);
+  for (const data_type& type : text_types) {
+    const column rows = place(column::of_text(texts(all.begin(), all.end()), type));
+    EXPECT_TRUE(gather(on, rows, column::view(numbers)).to_vector<std::optional<std::string>>() == expected)
+        << type;
+  }
+}
+
 TEST_P(Layouts, ValuesAreReadBack) {
   const texts cities{"Oslo", {}, "", std::string("a\0b", 3), "longer than twelve bytes"};
   for (const data_type& type : text_types) {
