@@ -23,6 +23,7 @@ struct move_rows {
   row_numbers from_rows = {};
   void* to;
   row_numbers to_rows = {};
+  u32* tickets = nullptr;  // for tile_moves.hpp, where there are row numbers. It is 0 before and after
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {

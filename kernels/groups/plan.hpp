@@ -18,8 +18,7 @@ namespace colwarp::detail {
 template <bool ToPlaces, executor E>
 void launch_tile_moves(E& device, const move_rows& move) {
   using kernel = move_tiles<ToPlaces>;
-  const auto tickets = zeroed_buffer<u32>(device, 1);
-  launch_resident(device, kernel{move, bin_shift(move.size, kernel::bin_bits), tickets.data()}, move.size);
+  launch_resident(device, kernel{move, bin_shift(move.size, kernel::bin_bits)}, move.size);
 }
 
 // At most one side has row numbers, which are below the size.
@@ -41,7 +40,7 @@ void scatter_bits(E& device, const group_places& groups, bitmap from, bool rare,
 
 // Leaves each row's number in `places`, and marks the first row of each group.
 template <executor E>
-void number_split_groups(E& device, const group_places& groups, const group_keys& keys, u32* firsts) {
+void number_split_groups(E& device, const group_places& groups, const group_keys& keys, u64* firsts) {
   const i64 size = groups.size;
   group_findings* found = groups.found;
   const auto enter_runs = [&](condition when, const hash_layout& layout, u32* is_full, buffer<u64>& words) {
@@ -60,7 +59,9 @@ void number_split_groups(E& device, const group_places& groups, const group_keys
       enter_runs({&found->is_small_table_full}, large_group_layout(size), &found->is_large_table_full,
                  large)};
 
-  launch_each_if(device, groups.if_split(), tables.small.slots(), mark_first_rows{tables, firsts});
+  launch_each_if(device, groups.if_split(), divide_up(size, 64), fill_word{firsts, 0});
+  launch_each_if(device, groups.if_split(), tables.small.slots(),
+                 mark_first_rows{tables, reinterpret_cast<u32*>(firsts)});
   const buffer<counted_word> counts(device, bit_count_words(size));
   fill_bit_counts(device, size, {reinterpret_cast<u8*>(firsts)}, {}, counts.data(), {}, &found->is_split);
   launch_each_if(device, groups.if_split(), tables.small.slots(),
@@ -101,7 +102,8 @@ void partition_by_group(E& device, const group_places& groups) {
                            .bytes = bytes,
                            .from = numbers.data,
                            .from_rows = groups.places,
-                           .to = groups.places.data});
+                           .to = groups.places.data,
+                           .tickets = &groups.found->tickets});
     }
     numbers = pass.carried;
   }
@@ -110,9 +112,11 @@ void partition_by_group(E& device, const group_places& groups) {
 template <executor E>
 void find_groups(E& device, const group_places& groups, const group_keys& keys) {
   device.fill(groups.found, 0, sizeof(group_findings));
-  launch_over(device, mark_runs{keys.own, groups.size, reinterpret_cast<u32*>(groups.starts), groups.found},
+  launch_over(device,
+              mark_runs{keys.first, keys.own.slice(1, keys.own.size - 1),
+                        reinterpret_cast<u32*>(groups.starts), groups.found},
               groups.size);
-  const auto firsts = zeroed_buffer<u32>(device, bitmap_words(groups.size));
+  const buffer<u64> firsts(device, divide_up(groups.size, 64));
   number_split_groups(device, groups, keys, firsts.data());
   partition_by_group(device, groups);
   scatter_bits(device, groups, {reinterpret_cast<u8*>(firsts.data())}, true, groups.starts);
@@ -129,7 +133,8 @@ void restore_order(E& device, const group_places& groups, void* values, int byte
                        .bytes = bytes,
                        .from = values,
                        .from_rows = groups.places,
-                       .to = spare.data()});
+                       .to = spare.data(),
+                       .tickets = &groups.found->tickets});
   launch_move(device, {.when = when, .size = size, .bytes = bytes, .from = spare.data(), .to = values});
   if (validity == nullptr) return;
   auto* words = reinterpret_cast<u32*>(spare.data());

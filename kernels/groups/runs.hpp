@@ -16,8 +16,9 @@ struct group_findings {
   u32 directions;  // from one run to the next
   u32 is_split;    // some group has several runs
   u32 is_small_table_full, is_large_table_full;
-  u32 passes;  // of the partition
-  i64 groups;  // counted only if one is split
+  u32 passes;   // of the partition
+  u32 tickets;  // of the moves
+  i64 groups;   // counted only if one is split
 };
 
 struct group_places {
@@ -36,30 +37,35 @@ struct mark_runs {
   template <block B>
   using shared = no_storage;
 
-  row_keys keys;  // with a byte for each boolean
-  i64 size;
+  key_view first_key;  // keys have a byte for each boolean
+  row_keys later_keys = {};
   u32* starts;
-  group_findings* found;
+  group_findings* found = nullptr;  // if the directions are wanted
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
     const row_range own{block.index() * B::tile, (block.index() + 1) * B::tile};
-    read_later_tile(block, keys[0].stored.rows, keys[0].stored.bytes, own);
+    const auto size = static_cast<int>(min<i64>(B::tile, first_key.size - own.begin));
+    read_later_tile(block, first_key.stored.rows, first_key.stored.bytes, own);
     u32 directions = 0;
     for (int done = 0; done < B::items; done += batch) {
-      const i64 first = block.index() * B::tile + done * B::threads + block.thread();
+      const int place = done * B::threads + block.thread();
+      const i64 first = own.begin + place;
       changes mine;
+      compare<B::threads>(first_key, first, mine);
       COLWARP_LOOP
-      for (i64 key = 0; key < keys.size; ++key) compare<B::threads>(keys[key], first, mine);
+      for (i64 key = 0; key < later_keys.size; ++key) compare<B::threads>(later_keys[key], first, mine);
       directions |=
           (mine.rises != 0 ? group_findings::rising : 0) | (mine.falls != 0 ? group_findings::falling : 0);
       const u32 differs = mine.rises | mine.falls | (first == 0 ? 1 : 0);
       COLWARP_UNROLL
       for (int i = 0; i < batch; ++i) {
-        const i64 row = first + i * B::threads;
-        write_bit(block, starts, row, (size + 63) & -64, row < size && ((differs >> i) & 1) != 0);
+        const int row = place + i * B::threads;
+        write_bit(block, starts + own.begin / 32, row, (size + 63) & -64,
+                  row < size && ((differs >> i) & 1) != 0);
       }
     }
+    if (found == nullptr) return;
     const u32 seen = (block.ballot((directions & group_findings::rising) != 0) != 0 ? 1 : 0) |
                      (block.ballot((directions & group_findings::falling) != 0) != 0 ? 2 : 0);
     if (block.lane() == 0 && seen != 0 && (seen & ~block.load_cached(&found->directions)) != 0)
@@ -83,6 +89,7 @@ struct mark_runs {
   template <int Step>
   COLWARP_DEVICE void compare(const key_view& key, i64 first, changes& mine) const {
     const column_view rows = key.stored.rows;
+    const i64 size = key.size;
     if (rows.validity.is_present() || first == 0 || first + (batch - 1) * Step >= size) {
       COLWARP_LOOP
       for (int i = 0; i < batch; ++i) {

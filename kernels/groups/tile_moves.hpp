@@ -28,15 +28,18 @@ struct move_tiles {
   };
 
   move_rows move;
-  int shift;     // from a place to its bin
-  u32* tickets;  // starts as 0
+  int shift;  // from a place to its bin
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& storage) const {
     if (!move.when.holds() || !move.and_when.holds()) return;
     COLWARP_LOOP
     while (true) {
-      const i64 first = take_ticket(block, tickets, storage.ticket) * B::tile;
+      const i64 tile = take_ticket(block, move.tickets, storage.ticket);
+      const i64 first = tile * B::tile;
+      // Every block ends on one ticket too many, so this one is the last.
+      if (tile + 1 == divide_up(move.size, B::tile) + block.count() && block.thread() == 0)
+        block.store_relaxed(move.tickets, u32{0});
       if (first >= move.size) return;
       move_tile(block, first, static_cast<int>(min<i64>(B::tile, move.size - first)), storage);
     }

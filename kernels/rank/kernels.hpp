@@ -8,21 +8,22 @@
 
 namespace colwarp::detail {
 
+// For rows in groups. Without those, mark_runs of kernels/groups/runs.hpp does it.
 struct mark_rank_runs {
   static constexpr int min_resident = 8;
 
-  key_view first_key;    // in sorted order: the first key of the groups, or without groups the values
+  key_view first_key;    // of the groups, in sorted order
   row_keys later_keys;   // in the order of the input
   i64 later_group_keys;  // so many of them are the groups', and any other is the values
   row_numbers order;
-  u32* group_starts;  // null without groups
+  u32* group_starts;
   u32* run_starts;
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, i64 place) const {
     const i64 size = first_key.size;
     const i64 equal = place != 0 && place < size ? equal_keys(place) : 0;
-    if (group_starts != nullptr) write_bit(block, group_starts, place, size, equal <= later_group_keys);
+    write_bit(block, group_starts, place, size, equal <= later_group_keys);
     write_bit(block, run_starts, place, size, equal <= later_keys.size);
   }
 
@@ -117,9 +118,19 @@ struct write_rank {
   template <block B>
   COLWARP_DEVICE i64 number_at(B block, i64 place) const {
     const i64 first = groups.edges == nullptr ? 0 : groups.around(block, place).begin;
+    return follows_edges() ? number_of_run(runs.around(block, place), first)
+                           : counted_number(block, place, first);
+  }
+
+  COLWARP_DEVICE bool follows_edges() const { return rule != tie_rule::ordinal && rule != tie_rule::dense; }
+
+  // In these two, `first` is the first place of the group.
+  template <block B>
+  COLWARP_DEVICE i64 counted_number(B block, i64 place, i64 first) const {
     if (rule == tie_rule::ordinal) return place - first + 1;
-    if (rule == tie_rule::dense) return runs.started(block, place) - runs.started(block, first) + 1;
-    const row_range equal = runs.around(block, place);
+    return runs.started(block, place) - runs.started(block, first) + 1;
+  }
+  COLWARP_DEVICE i64 number_of_run(row_range equal, i64 first) const {
     const i64 lowest = equal.begin - first + 1;
     const i64 highest = equal.end - first;
     if (rule == tie_rule::average) return lowest + highest;

@@ -9,7 +9,7 @@ void launch(launcher& device, const find_groups_request& work) {
   find_groups(device, work.groups, work.keys);
 }
 
-void launch(launcher& device, const mark_runs& kernel) { launch_over(device, kernel, kernel.size); }
+void launch(launcher& device, const mark_runs& kernel) { launch_over(device, kernel, kernel.first_key.size); }
 
 void launch(launcher& device, const move_request& work) { launch_move(device, work.move); }
 

@@ -62,7 +62,8 @@ row_numbers row_groups::order_if_split() {
                                     .size = size_,
                                     .bytes = rows.bytes,
                                     .to = rows.data,
-                                    .to_rows = layout_.places}});
+                                    .to_rows = layout_.places,
+                                    .tickets = &layout_.found->tickets}});
   return rows;
 }
 
@@ -91,7 +92,8 @@ row_groups::moved_column row_groups::move(call& step, const column& values, bool
                                    .bytes = bytes,
                                    .from = rows.values,
                                    .to = arranged,
-                                   .to_rows = layout_.places}});
+                                   .to_rows = layout_.places,
+                                   .tickets = &layout_.found->tickets}});
   u8* validity = rows.validity.is_present() ? allocate(type_id::uint64, divide_up(size_, 64)) : nullptr;
   if (validity != nullptr)
     step.device()->run(arrange_validity_request{layout_, rows.validity, reinterpret_cast<u64*>(validity)});

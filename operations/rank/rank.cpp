@@ -3,6 +3,7 @@
 #include "colwarp/detail/option_check.hpp"
 #include "core/invoke.hpp"
 #include "host_reference/rank.hpp"
+#include "kernels/groups/runs.hpp"
 #include "kernels/rank/by_region.hpp"
 #include "operations/keys/primitive_keys.hpp"
 #include "operations/keys/radix_order.hpp"
@@ -127,18 +128,23 @@ struct rank_operation {
     const key_view first_key = sort_keeping_first_key(step, keys, order);
     if (!is_grouped && !needs_runs) return ranks;
 
-    const row_keys later = is_grouped ? load_row_keys(step, without_first_key(keys)) : row_keys{};
-    const column group_starts = step.temporary(type_id::boolean, is_grouped ? size : 0);
     const column run_starts = step.temporary(type_id::boolean, size);
+    if (!is_grouped) {
+      step.device()->run(mark_runs{.first_key = first_key, .starts = data_of<u32>(run_starts)});
+      ranks.runs = runs_from(work, run_starts);
+      return ranks;
+    }
+    const row_keys later = load_row_keys(step, without_first_key(keys));
+    const column group_starts = step.temporary(type_id::boolean, size);
     step.device()->run(
         each_bit<mark_rank_runs>{size,
                                  {.first_key = first_key,
                                   .later_keys = needs_runs ? later : later.slice(0, later.size - 1),
                                   .later_group_keys = later.size - 1,
                                   .order = ranks.order,
-                                  .group_starts = is_grouped ? data_of<u32>(group_starts) : nullptr,
+                                  .group_starts = data_of<u32>(group_starts),
                                   .run_starts = data_of<u32>(run_starts)}});
-    if (is_grouped) ranks.groups = runs_from(work, group_starts);
+    ranks.groups = runs_from(work, group_starts);
     if (needs_runs) ranks.runs = runs_from(work, run_starts);
     return ranks;
   }

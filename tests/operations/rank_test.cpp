@@ -63,12 +63,25 @@ TEST_P(Rank, FindsTheEndsOfLongRuns) {
   }
 }
 
-// Ranks travel in tiles of 4,096 to regions of the result, of which the last may be short.
+// Ranks travel in tiles of 4,096 to regions of 8,192 rows, of which the last may be short.
 TEST_P(Rank, ReachesItsRowFromEveryTile) {
-  for (const int64_t size : {256, 257, 4096, 8195}) {
+  for (const int64_t size : {257, 4096, 8192, 8195}) {
     const column values = make({type_id::int8, size, spread::any_bits, nulls::sparse});
     expect_agreement(values, size % 2 == 0 ? rank_method::ordinal : rank_method::average);
   }
+}
+
+// From 2^21 rows on, a second pass splits the regions, and its pairs lie in the result.
+TEST_P(Rank, ReachesItsRowThroughTwoPasses) {
+  if (is_slow()) GTEST_SKIP() << "too large for a slow backend";
+  const int64_t size = (1 << 21) + 4099;
+  std::vector<int32_t> shuffled(size);
+  std::vector<int64_t> expected(size);
+  for (int64_t row = 0; row < size; ++row) {
+    shuffled[row] = static_cast<int32_t>(row * 1000003 % size);
+    expected[row] = shuffled[row] + 1;
+  }
+  EXPECT_TRUE(same(rank(on, column::view(shuffled)), column::view(expected)));
 }
 
 TEST_P(Rank, StaysInsideEachGroup) {
