@@ -11,17 +11,22 @@ struct byte_flags {
 
   // Flags 32 i to 32 i + 31, with zeros past the end.
   COLWARP_DEVICE u32 word(i64 index) const {
-    const u8* from = bytes.data + index * 32;
     const i64 count = min<i64>(bytes.size - index * 32, 32);
+    if (count == 32 && is_aligned()) return whole_word(index);
     u32 word = 0;
-    if (count == 32 && address_of(from) % sizeof(bytes16) == 0) {
-      uninitialized<bytes16, 2> loaded;
-      __builtin_memcpy(loaded.values, __builtin_assume_aligned(from, sizeof(bytes16)), sizeof loaded);
-      return pack(loaded[0].low) | pack(loaded[0].high) << 8 | pack(loaded[1].low) << 16 |
-             pack(loaded[1].high) << 24;
-    }
-    for (int i = 0; i < count; ++i) word |= (from[i] != 0 ? u32{1} : 0) << i;
+    for (int i = 0; i < count; ++i) word |= (bytes[index * 32 + i] != 0 ? u32{1} : 0) << i;
     return word;
+  }
+
+  COLWARP_DEVICE bool is_aligned() const { return address_of(bytes.data) % sizeof(bytes16) == 0; }
+
+  // The same where they are aligned, and all exist.
+  COLWARP_DEVICE u32 whole_word(i64 index) const {
+    uninitialized<bytes16, 2> loaded;
+    __builtin_memcpy(loaded.values, __builtin_assume_aligned(bytes.data + index * 32, sizeof(bytes16)),
+                     sizeof loaded);
+    return pack(loaded[0].low) | pack(loaded[0].high) << 8 | pack(loaded[1].low) << 16 |
+           pack(loaded[1].high) << 24;
   }
 
  private:

@@ -113,7 +113,7 @@ struct list_set_bits {
 // Builds bit_counts for the rows that are set in both bitmaps, as one scan with look-back. Each warp has a
 // stretch of the tile's words.
 struct count_bits {
-  static constexpr launch_shape shape{.threads = 256, .items = 4, .min_resident = 6};
+  static constexpr launch_shape shape{.threads = 256, .items = 4, .min_resident = 5};
   template <block B>
   struct shared {
     per_warp<B, int> totals;
@@ -133,8 +133,7 @@ struct count_bits {
     const i64 tile = chain.take_tile(block, storage.chain);
     const i64 mine = tile * B::tile + block.warp() * B::warp_width * B::items + block.lane();
     u64 bits[B::items];
-    COLWARP_UNROLL
-    for (int item = 0; item < B::items; ++item) bits[item] = word_at(mine + item * B::warp_width);
+    read_words(block, tile, mine, bits);
 
     int before[B::items];
     int in_warp = 0;
@@ -155,6 +154,23 @@ struct count_bits {
   }
 
  private:
+  template <block B>
+  COLWARP_DEVICE void read_words(B block, i64 tile, i64 mine, u64 (&bits)[B::items]) const {
+    const auto read_each = [&](auto read) {
+      COLWARP_UNROLL
+      for (int item = 0; item < B::items; ++item) bits[item] = read(mine + item * B::warp_width);
+    };
+    read_later_tile(block, {flags.bytes.data, 0, {}, flags.bytes.size}, 1,
+                    {tile * B::tile * 64, (tile + 1) * B::tile * 64}, 2 * usual_lead_bytes);
+    // Flags are eight times the bytes, so their loads must overlap, which takes a loop with no branch.
+    const bool has_only_flags = flags.bytes.data != nullptr && !first.is_present() && !second.is_present();
+    if (has_only_flags && flags.is_aligned() && (tile + 1) * B::tile * 64 <= size)
+      return read_each([&](i64 index) {
+        return flags.whole_word(2 * index) | u64{flags.whole_word(2 * index + 1)} << 32;
+      });
+    read_each([&](i64 index) { return word_at(index); });
+  }
+
   COLWARP_DEVICE u64 word_at(i64 index) const {
     if (index >= words.size) return 0;
     const u64 bits = first.word(index * 64, size) & second.word(index * 64, size);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/bitmap/bit_counts.hpp"
-#include "kernels/collective/column_view.hpp"
+#include "kernels/collective/load.hpp"
 
 namespace colwarp::detail {
 
@@ -22,6 +22,10 @@ struct keep_values {
     const i64 first = block.index() * B::tile;
     const auto size = static_cast<u32>(min<i64>(B::tile, rows.size - first));
     const counted_word* words = kept.words + first / 64;
+    // The loads of the values wait for these words.
+    constexpr int lead_tiles = 96;
+    read_later_tile(block, {kept.words, 0, {}, rows.size / 64}, sizeof(counted_word),
+                    {first / 64, (first + B::tile) / 64}, lead_tiles * B::tile / 64 * sizeof(counted_word));
     const i64 first_place = words->ones_before;
 
     int places[B::items];
