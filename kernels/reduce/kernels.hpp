@@ -13,6 +13,7 @@
 namespace colwarp::detail {
 
 inline constexpr launch_shape reduce_shape{.threads = 512, .items = 16, .min_resident = 2};
+inline constexpr i64 share_step = reduce_shape.tile();
 
 // A batch that one block reduces, and where its partial result goes.
 struct batch {
@@ -20,11 +21,25 @@ struct batch {
   void* partial;
 };
 
-// The work of each block: a batch from a list, or else an equal share of one column.
+// The work of each block: a batch from a list, or else a share of one column.
 struct pieces {
   const batch* list = nullptr;
   batch whole = {};
   i64 share = 0;
+  // Multiprocessors read at different speeds. So the shares of a long column halve after each wave of blocks,
+  // and the last ones end close together.
+  int halvings = 0;
+  i64 wave = 0;
+
+  COLWARP_DEVICE static i64 halved(i64 share) { return (share / 2 + share_step - 1) & -share_step; }
+
+  COLWARP_DEVICE row_range share_of(i64 index) const {
+    i64 first = 0, size = share;
+    COLWARP_LOOP
+    for (int i = 0; i < halvings && index >= wave; ++i, index -= wave, size = halved(size))
+      first += wave * size;
+    return {first + index * size, min(first + (index + 1) * size, whole.rows.size)};
+  }
 
   template <class Partial>
   struct piece {
@@ -39,8 +54,7 @@ struct pieces {
       const batch listed = list[index];
       return {listed.rows, {0, listed.rows.size}, static_cast<Partial*>(listed.partial)};
     }
-    const row_range range{index * share, min((index + 1) * share, whole.rows.size)};
-    return {whole.rows, range, static_cast<Partial*>(whole.partial) + index};
+    return {whole.rows, share_of(index), static_cast<Partial*>(whole.partial) + index};
   }
 };
 

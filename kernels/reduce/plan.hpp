@@ -29,11 +29,21 @@ void reduce_column(E& device, Kernel kernel, const column_view& rows, typename K
     kernel.work = pieces{nullptr, {rows, out}, least_rows};
     return device.launch(kernel, 1);
   }
-  // Multiprocessors read at different speeds, so with a long column each takes several shares.
-  const i64 waves = rows.size >= i64{1} << 25 ? 3 : 1;
-  const i64 share = resident_share(device, kernel, divide_up(rows.size, waves));
-  const buffer<typename Kernel::partial> partials(device, divide_up(rows.size, share));
-  kernel.work = pieces{nullptr, {rows, partials.data()}, share};
+  pieces work{.whole = {rows}, .share = resident_share(device, kernel, rows.size)};
+  i64 blocks = divide_up(rows.size, work.share);
+  if (work.share >= 16 * share_step) {
+    work.wave = blocks;
+    work.share = pieces::halved(work.share);
+    i64 left = rows.size, share = work.share;
+    for (; share >= 2 * share_step && left > work.wave * share; share = pieces::halved(share)) {
+      left -= work.wave * share;
+      ++work.halvings;
+    }
+    blocks = work.halvings * work.wave + divide_up(left, share);
+  }
+  const buffer<typename Kernel::partial> partials(device, blocks);
+  work.whole.partial = partials.data();
+  kernel.work = work;
   device.launch(kernel, partials.size());
   combine_partials(device, kernel, partials, out);
 }
