@@ -85,8 +85,24 @@ class shortlist {
     return bound;
   }
 
-  // A bitonic network whose every step puts the lesser entry first, so that it needs no padding.
   COLWARP_DEVICE void sort(B block, int size) {
+    size <= B::threads ? sort_by_counting(block, size) : sort_by_network(block, size);
+  }
+
+ private:
+  // Each thread counts the entries before its own, which takes two syncs in place of dozens.
+  COLWARP_DEVICE void sort_by_counting(B block, int size) {
+    const bool has_entry = block.thread() < size;
+    const entry mine = has_entry ? (*this)[block.thread()] : entry{};
+    u32 place = 0;
+    for (int index = 0; has_entry && index < size; ++index) place += mine <= (*this)[index] ? 0 : 1;
+    block.sync();
+    if (has_entry) set(place, mine);
+    block.sync();
+  }
+
+  // A bitonic network whose every step puts the lesser entry first, so that it needs no padding.
+  COLWARP_DEVICE void sort_by_network(B block, int size) {
     for (int run = 1; run < size; run *= 2) {
       for (int distance = run; distance != 0; distance /= 2) {
         for (int pair = block.thread();; pair += B::threads) {
@@ -100,7 +116,6 @@ class shortlist {
     }
   }
 
- private:
   static constexpr int bins = 256;
   static constexpr int my_entries = shortlist_capacity / B::threads;
   static_assert(bins % B::threads == 0);

@@ -46,8 +46,11 @@ class key_screen {
 // Block i writes the best k rows of part i, in order. Each segment has `parts`, of at least k rows.
 template <class U>
 struct select_best_rows {
-  static constexpr launch_shape shape{
-      .threads = 256, .items = min<int>(128 / sizeof(U), 64), .min_resident = 4};
+  // Wide rows have many loads in flight in few blocks, which leaves the next round fewer winners.
+  static constexpr bool is_wide = sizeof(U) == 8;
+  static constexpr launch_shape shape{.threads = 256,
+                                      .items = min<int>((is_wide ? 512 : 128) / sizeof(U), 64),
+                                      .min_resident = is_wide ? 2 : 4};
   static constexpr i64 longest_part = i64{1} << 30;
   using key_type = choose<sizeof(U) == 8, u64, u32>;
   using entry = tagged_key<key_type>;
@@ -169,7 +172,7 @@ struct select_best_rows {
   template <block B>
   COLWARP_DEVICE void offer_vectors(B block, shared<B>& list, const U* values, int size, u32 first_tag,
                                     entry bound) const {
-    constexpr int depth = min(32 / width, 4);
+    constexpr int depth = min(32 / width, is_wide ? 16 : 4);
     constexpr int step = B::threads * width;
     const bool loses_ties = first_tag > bound.tag;
     if (loses_ties && bound.key == 0) return;
