@@ -15,7 +15,8 @@ namespace colwarp::detail {
 
 template <class Update>
 struct aggregate_rows {
-  static constexpr launch_shape shape{.threads = 768, .items = 4, .min_resident = 2};
+  static constexpr launch_shape shape{
+      .threads = 768, .items = reads_wide_rows<Update> ? 2 : 4, .min_resident = 2};
   static constexpr bool is_compute_bound = is_same<Update, add_exactly>;
   template <block B>
   using shared = sized_storage;

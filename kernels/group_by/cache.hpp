@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/group_by/pass.hpp"
+#include "kernels/group_by/pending_items.hpp"
 #include "kernels/hash/probing.hpp"
 
 namespace colwarp::detail {
@@ -30,7 +31,33 @@ COLWARP_DEVICE int find_entry(B block, u64* words, const cache_plan& plan, u64 w
   return static_cast<int>(entry);
 }
 
-// The same in a direct cache, whose first entry is for the word `base`.
+// The same for a thread's rows. Nearly all are found by two probes, which take no loop and so keep a warp
+// together.
+template <block B>
+COLWARP_DEVICE void find_entries(B block, u64* words, const cache_plan& plan, const u64 (&wanted)[B::items],
+                                 int (&entries)[B::items]) {
+  constexpr int unsettled = -2;
+  COLWARP_UNROLL
+  for (int item = 0; item < B::items; ++item) {
+    const u64 stored = wanted[item] ^ key_set_apart;
+    const double_hashing sequence{mix_to_32_bits(wanted[item]), plan.entry_bits};
+    u32 entry = sequence.home();
+    u64 held = block.load_cached(words + entry);
+    if (held != stored && held != 0) held = block.load_cached(words + (entry = sequence.after(entry)));
+    entries[item] = held == 0         ? unsettled
+                    : held == stored  ? static_cast<int>(entry)
+                    : plan.probes > 2 ? unsettled
+                                      : -1;
+  }
+  const auto is_unsettled = [&](int item) { return entries[item] == unsettled; };
+  for_each_pending(block, is_unsettled, [&](int item) {
+    if (item != no_item)
+      set_item(block, entries, item, find_entry(block, words, plan, item_at(block, wanted, item)));
+    block.sync_warp();
+  });
+}
+
+// A word's entry in a direct cache, whose first entry is for the word `base`.
 template <block B>
 COLWARP_DEVICE int find_direct_entry(B block, u64* words, const cache_plan& plan, u64 base, u64 word) {
   const u64 entry = word - base;
@@ -50,11 +77,13 @@ COLWARP_DEVICE void flush_count(B block, u64* total, const u32* counts, int copi
 // Looks up a thread's rows, and adds their operands to cells.
 template <class B, class Update>
 struct cache_steps {
-  COLWARP_DEVICE cache_steps(B, u64*, const cache_plan&, const Update&, const thread_rows<B>&) {}
+  int entries[B::items];
 
-  COLWARP_DEVICE int entry(B block, u64* words, const cache_plan& plan, u64 word, int) const {
-    return find_entry(block, words, plan, word);
+  COLWARP_DEVICE cache_steps(B block, u64* words, const cache_plan& plan, const Update&,
+                             const thread_rows<B>& mine) {
+    find_entries(block, words, plan, mine.words, entries);
   }
+
   COLWARP_DEVICE bool add(B block, const Update& update, typename Update::cell_word* cell, u64 operand,
                           int) const {
     return update.add_to_cell(block, cell, operand);
@@ -88,7 +117,6 @@ struct cache_steps<B, Update> {
     if constexpr (splits) update.split_all(mine.operands, lowest, upper);
   }
 
-  COLWARP_DEVICE int entry(B, u64*, const cache_plan&, u64, int item) const { return entries[item]; }
   COLWARP_DEVICE bool add(B block, const Update& update, typename Update::cell_word* cell, u64 operand,
                           int item) const {
     if constexpr (splits) {
@@ -143,8 +171,7 @@ struct group_cache {
     const cache_steps<B, Update> steps(block, words, plan, update, mine);
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {
-      const int entry = steps.entry(block, words, plan, mine.words[item], item);
-      block.sync_warp();
+      const int entry = steps.entries[item];
       if (entry < 0) continue;
       const int cell = entry << plan.copy_bits | copy;
       const bool has_value = mine.pending[item] > row_work::insert;

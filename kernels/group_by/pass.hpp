@@ -14,6 +14,9 @@ struct group_pass {
   u64* counts;  // of each slot's non-null values, if they are wanted
 };
 
+template <class Update>
+inline constexpr bool reads_wide_rows = requires { Update::reads_wide_rows; };
+
 // Flags for what is left to do for a row.
 struct row_work {
   enum flag : u32 { nothing = 0, insert = 1, count = 2, add = 4 };
@@ -64,7 +67,7 @@ COLWARP_DEVICE void load_thread_rows(B block, const group_pass& pass, const Upda
                                      int size, thread_rows<B>& mine) {
   const auto row_of = [&](int item) { return first + min(block.thread() + item * B::threads, size - 1); };
   load_stored_bits(block, pass.keys.stored, first, size, mine.words);
-  if constexpr (requires { Update::reads_wide_rows; }) {
+  if constexpr (reads_wide_rows<Update>) {
     update.load(block, pass.values.rows.data<bytes16>() + first, size, mine.operands);
   } else if constexpr (!is_same<Update, add_nothing>) {
     load_stored_bits(block, pass.values, first, size, mine.operands);

@@ -5,8 +5,8 @@
 
 namespace colwarp::detail {
 
-// A cell is the whole window as one two's complement number, in words of 32 bits. A value touches the two or
-// three that it lies in, so its cost does not grow with the window.
+// A cell is the whole window as one two's complement number, in words of 32 bits. A value touches the three
+// that it may lie in, so its cost does not grow with the window.
 struct add_widely : add_exactly {
   // One is spare: with an odd number, neighbouring cells start in different banks.
   int cell_words = 2 * window.digits + 1;
@@ -14,19 +14,26 @@ struct add_widely : add_exactly {
   template <block B>
   COLWARP_DEVICE bool add_to_cell(B block, u32* cell, u64 operand) const {
     const scaled_number value = scaled_number::of(bit_cast<double>(operand));
-    if (value.magnitude == 0) return value.special == 0;
-    if (!value.fits(window.unit, window.top)) return false;
-    const auto shift = static_cast<u32>(value.shift_at(window.unit));
-    const auto amount = static_cast<i64>(value.signed_at(window.unit));
-    u32 piece = static_cast<u32>(amount) << (shift % 32);
-    i64 rest = amount >> (32 - shift % 32);
-    COLWARP_LOOP
-    for (auto word = static_cast<int>(shift / 32); word < cell_words; ++word) {
-      rest += static_cast<i64>((u64{piece} + block.atomic_add(cell + word, piece, scope::block)) >> 32);
-      if (rest == 0) break;
-      piece = static_cast<u32>(rest);
-      rest >>= 32;
+    u64 magnitude = value.magnitude;
+    int shift = value.exponent - window.unit;
+    if (shift < 0 || value.top > window.top || magnitude == 0) {
+      if (magnitude == 0) return value.special == 0;
+      if (!value.fits(window.unit, window.top)) return false;
+      magnitude >>= -shift;
+      shift = 0;
     }
+    const auto amount = static_cast<i64>(value.is_negative ? 0 - magnitude : magnitude);
+    u32* word = cell + shift / 32;
+    i64 rest = amount >> (32 - shift % 32);
+    const auto add_piece = [&](u32 piece) {
+      return static_cast<i64>((u64{piece} + block.atomic_add(word++, piece, scope::block)) >> 32);
+    };
+    rest += add_piece(static_cast<u32>(amount) << (shift % 32));
+    // The window has room for three pieces, and a carry seldom goes further.
+    rest = (rest >> 32) + add_piece(static_cast<u32>(rest));
+    rest = (rest >> 32) + add_piece(static_cast<u32>(rest));
+    COLWARP_LOOP
+    while (rest != 0 && word < cell + cell_words) rest = (rest >> 32) + add_piece(static_cast<u32>(rest));
     return true;
   }
 

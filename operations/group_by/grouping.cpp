@@ -190,7 +190,8 @@ void grouping::follow_sorted_runs() {
   const column starts = step.temporary(type_id::boolean, rows_);
   auto* on_device =
       data_of<group_findings>(step.hold(pool_.take(divide_up(sizeof(group_findings), sizeof(u64)))));
-  step.device()->run(mark_runs{row_keys_, rows_, data_of<u32>(starts), on_device});
+  step.device()->run(
+      mark_runs{key_views_[0], row_keys_.slice(1, row_keys_.size - 1), data_of<u32>(starts), on_device});
   group_findings findings{};
   step.device()->download(&findings, on_device, sizeof findings);
   if ((findings.directions & group_findings::falling) != 0) return;
