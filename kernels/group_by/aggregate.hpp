@@ -13,10 +13,13 @@
 
 namespace colwarp::detail {
 
-template <class Update>
+// Two blocks share a multiprocessor, and their many threads hide the waits for the table. A roomy block has
+// one to itself, for a cache that holds all groups.
+template <class Update, bool IsRoomy = false>
 struct aggregate_rows {
-  static constexpr launch_shape shape{
-      .threads = 768, .items = reads_wide_rows<Update> ? 2 : 4, .min_resident = 2};
+  static constexpr launch_shape shape =
+      IsRoomy ? launch_shape{.threads = 1024, .items = 6}
+              : launch_shape{.threads = 768, .items = reads_wide_rows<Update> ? 2 : 4, .min_resident = 2};
   static constexpr bool is_compute_bound = is_same<Update, add_exactly>;
   template <block B>
   using shared = sized_storage;
@@ -37,7 +40,7 @@ struct aggregate_rows {
     thread_rows<B> mine{};
     for (i64 first = block.index() * B::tile; first < rows; first += block.count() * B::tile) {
       load_thread_rows(block, pass, update, first, static_cast<int>(min<i64>(B::tile, rows - first)), mine);
-      if (plan.is_on()) cache.add(block, mine);
+      if (plan.is_on()) cache.template add<IsRoomy>(block, mine);
       if (block.ballot(!add_to_table(block, mine)) != 0) break;
     }
     if (plan.is_on()) cache.flush(block);

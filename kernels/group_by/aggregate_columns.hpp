@@ -128,8 +128,7 @@ struct aggregate_columns {
                                    static_cast<u32>(plan.entries) / tagged_entries::bucket_size};
       find_cells([&](u64 word) { return entries.find(block, word); });
     } else {
-      find_entries(block, held, plan, words, places);
-      for_items(places, [&](int entry, int) { return entry < 0 ? nowhere : entry << plan.copy_bits | copy; });
+      find_cells([&](u64 word) { return find_entry(block, held, plan, word); });
     }
     return find_slots(block, words, places);
   }

@@ -44,10 +44,7 @@ COLWARP_DEVICE void find_entries(B block, u64* words, const cache_plan& plan, co
     u32 entry = sequence.home();
     u64 held = block.load_cached(words + entry);
     if (held != stored && held != 0) held = block.load_cached(words + (entry = sequence.after(entry)));
-    entries[item] = held == 0         ? unsettled
-                    : held == stored  ? static_cast<int>(entry)
-                    : plan.probes > 2 ? unsettled
-                                      : -1;
+    entries[item] = held == stored && held != 0 ? static_cast<int>(entry) : unsettled;
   }
   const auto is_unsettled = [&](int item) { return entries[item] == unsettled; };
   for_each_pending(block, is_unsettled, [&](int item) {
@@ -74,16 +71,23 @@ COLWARP_DEVICE void flush_count(B block, u64* total, const u32* counts, int copi
   if (count != 0) block.atomic_add(total, count, scope::device);
 }
 
-// Looks up a thread's rows, and adds their operands to cells.
-template <class B, class Update>
+// Looks up a thread's rows, and adds their operands to cells. Looking them all up at first is faster, but
+// takes the registers of a roomy block (aggregate.hpp).
+template <class B, class Update, bool IsRoomy>
 struct cache_steps {
   int entries[B::items];
 
   COLWARP_DEVICE cache_steps(B block, u64* words, const cache_plan& plan, const Update&,
                              const thread_rows<B>& mine) {
-    find_entries(block, words, plan, mine.words, entries);
+    if constexpr (IsRoomy) find_entries(block, words, plan, mine.words, entries);
   }
 
+  COLWARP_DEVICE int entry(B block, u64* words, const cache_plan& plan, u64 word, int item) const {
+    if constexpr (IsRoomy) return entries[item];
+    const int found = find_entry(block, words, plan, word);
+    block.sync_warp();
+    return found;
+  }
   COLWARP_DEVICE bool add(B block, const Update& update, typename Update::cell_word* cell, u64 operand,
                           int) const {
     return update.add_to_cell(block, cell, operand);
@@ -92,9 +96,9 @@ struct cache_steps {
 
 // A thread that holds the whole tile does what it can for all its rows first. Those loops have no branch to
 // guess wrong, and some become vector instructions.
-template <class B, class Update>
+template <class B, class Update, bool IsRoomy>
   requires(B::threads == 1)
-struct cache_steps<B, Update> {
+struct cache_steps<B, Update, IsRoomy> {
   static constexpr bool splits = is_same<Update, add_exactly>;
 
   int entries[B::items];
@@ -117,6 +121,7 @@ struct cache_steps<B, Update> {
     if constexpr (splits) update.split_all(mine.operands, lowest, upper);
   }
 
+  COLWARP_DEVICE int entry(B, u64*, const cache_plan&, u64, int item) const { return entries[item]; }
   COLWARP_DEVICE bool add(B block, const Update& update, typename Update::cell_word* cell, u64 operand,
                           int item) const {
     if constexpr (splits) {
@@ -165,13 +170,13 @@ struct group_cache {
   }
 
   // What the cache cannot take stays pending.
-  template <block B>
+  template <bool IsRoomy, block B>
   COLWARP_DEVICE void add(B block, thread_rows<B>& mine) const {
     const int copy = block.thread() & plan.copy_mask;
-    const cache_steps<B, Update> steps(block, words, plan, update, mine);
+    const cache_steps<B, Update, IsRoomy> steps(block, words, plan, update, mine);
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {
-      const int entry = steps.entries[item];
+      const int entry = steps.entry(block, words, plan, mine.words[item], item);
       if (entry < 0) continue;
       const int cell = entry << plan.copy_bits | copy;
       const bool has_value = mine.pending[item] > row_work::insert;

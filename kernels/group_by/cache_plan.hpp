@@ -17,13 +17,13 @@ struct group_estimate : key_estimate {
 
 inline int floor_log2(i64 value) { return 63 - __builtin_clzl(value | 1); }
 
-inline constexpr int paired_cache_bits = 12;  // the most cells at which two blocks share a multiprocessor
+inline constexpr int paired_cache_bits = 12;   // the most cells at which two blocks share a multiprocessor
+inline constexpr int largest_cache_bits = 13;  // worth it only if all groups then fit
 
 // A second probe costs more than lanes that share a cell, so a cache is best mostly empty.
 inline cache_plan cache_for_groups(key_estimate estimate, int most_cells) {
   constexpr int usual_bits = 11;
-  constexpr int largest_bits = 13;  // worth it only if all groups then fit
-  const int most_bits = min(floor_log2(most_cells), largest_bits);
+  const int most_bits = min(floor_log2(most_cells), largest_cache_bits);
   const int ample_bits = min(most_bits, paired_cache_bits);
   const auto holds_all = [&](int bits) { return estimate.groups <= (i64{3} << bits) / 4; };
   if (!holds_all(most_bits)) return {.entry_bits = ample_bits, .probes = estimate.has_hot_keys ? 2 : 0};
@@ -32,6 +32,15 @@ inline cache_plan cache_for_groups(key_estimate estimate, int most_cells) {
   const int copy_bits =
       clamp(cell_bits - floor_log2(32 * max<i64>(estimate.groups, 1) - 1), 0, most_copy_bits);
   return {.entry_bits = cell_bits - copy_bits, .copy_bits = copy_bits, .probes = 32, .holds_all = true};
+}
+
+// For a roomy block (aggregate.hpp). It is off unless all groups fit.
+inline cache_plan roomy_cache(const group_estimate& estimate, int most_cells) {
+  constexpr int cells = 1 << largest_cache_bits;
+  if (estimate.has_runs() || most_cells < cells || estimate.groups > cells / 4 * 3) return {};
+  const int copy_bits = min(floor_log2(cells / (64 * max<i64>(estimate.groups, 1))), most_copy_bits);
+  return {
+      .entry_bits = largest_cache_bits - copy_bits, .copy_bits = copy_bits, .probes = 32, .holds_all = true};
 }
 
 // Where keys come in runs, a block meets few groups however many there are, if it takes few enough rows. A

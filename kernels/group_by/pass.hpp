@@ -33,6 +33,13 @@ struct thread_rows {
 template <block B>
 COLWARP_DEVICE void load_stored_bits(B block, const integer_column& from, i64 first, int size,
                                      u64 (&bits)[B::items]) {
+  // The usual case comes first, or the compiler would prepare the addresses of all the others for it.
+  if (from.bytes == 8 && from.rows.values != nullptr && size == B::tile) {
+    const u64* mine = from.rows.data<u64>() + first + block.thread();
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item) bits[item] = block.load_once(mine + item * B::threads);
+    return;
+  }
   const auto load_each = [&](auto read) {
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {

@@ -26,8 +26,14 @@ void aggregate_groups(E& device, group_pass pass, const Update& update, const gr
   const partitioned_rows rows =
       partitions ? partitioned_rows(device, pass.table, pass.keys, pass.values) : partitioned_rows();
   aggregate_rows<Update> kernel{pass, update, {}};
-  kernel.plan = plan_cache(estimate, device.most_shared_bytes() / kernel.cell_bytes());
-  launch_pass(device, kernel, pass.keys.stored.rows.size);
+  const int most_cells = device.most_shared_bytes() / kernel.cell_bytes();
+  const i64 size = pass.keys.stored.rows.size;
+  if constexpr (aggregate_rows<Update>::is_compute_bound) {
+    if (const cache_plan roomy = roomy_cache(estimate, most_cells); roomy.is_on())
+      return launch_pass(device, aggregate_rows<Update, true>{pass, update, roomy}, size);
+  }
+  kernel.plan = plan_cache(estimate, most_cells);
+  launch_pass(device, kernel, size);
 }
 
 // Updates that are to be partitioned all read one column.
