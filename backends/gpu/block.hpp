@@ -6,7 +6,8 @@
 namespace colwarp::detail {
 
 template <class Block, class Kernel>
-__device__ inline void run_block(const Kernel& kernel, i64 first_index, i64 block_count);
+__device__ inline __attribute__((always_inline)) void run_block(const Kernel& kernel, i64 first_index,
+                                                                i64 block_count);
 
 template <class Block, int Threads, int Items, int WarpWidth>
 struct gpu_block : block_defaults<Block, Threads, Items, WarpWidth> {
@@ -105,7 +106,8 @@ struct gpu_block : block_defaults<Block, Threads, Items, WarpWidth> {
 };
 
 template <class Block, class Kernel>
-__device__ inline void run_block(const Kernel& kernel, i64 first_index, i64 block_count) {
+__device__ inline __attribute__((always_inline)) void run_block(const Kernel& kernel, i64 first_index,
+                                                                i64 block_count) {
   Block block;
   block.first_index_ = first_index;
   block.block_count_ = block_count;

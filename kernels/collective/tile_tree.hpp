@@ -12,7 +12,7 @@ struct tile_tree {
   using state = state_of<A>;
   static constexpr int level_bits = 5;
   static constexpr int children = 1 << level_bits;
-  using shared = uninitialized<state, divide_up(32, level_bits)>;  // the earlier siblings on each level
+  using shared = uninitialized<state, 1>;
 
   tile_chain<A> nodes;  // level by level, from the leaves up
   i64 tiles;
@@ -27,37 +27,33 @@ struct tile_tree {
 
   // All threads call it with the tile's total, and get the total of all earlier tiles. It syncs the block.
   template <block B>
-  COLWARP_DEVICE state look_back(B block, i64 tile, const state& own, shared& siblings) const {
-    const A& fold = nodes.fold;
-    const auto publish_if_last = [&](int level, const state& before) {
-      const i64 ended = (tile + 1) >> (level * level_bits);
-      if (block.thread() != 0 || ended << (level * level_bits) != tile + 1) return;
-      nodes.publish(block, nodes_below(level, tiles) + ended - 1, progress::own_total,
-                    level == 0 ? own : fold.combine(before, own));
-    };
-    publish_if_last(0, own);
-    const int levels = max<int>(divide_up(64 - block.leading_zeros(static_cast<u64>(tile)), level_bits), 1);
-    // Each warp waits for another level.
-    COLWARP_LOOP
-    for (int level = block.warp(); level < levels; level += B::warps) {
-      const i64 node = tile >> (level * level_bits);
-      const auto place = static_cast<int>(node % children);
-      const state total = fold_nodes(block, nodes_below(level, tiles) + node - place, place);
-      if (block.lane() == 0) siblings[level] = total;
-      // After the sync, each of these many nodes would wait for the one before it.
-      if (level == 0) publish_if_last(1, total);
+  COLWARP_DEVICE state look_back(B block, i64 tile, const state& own, shared& before) const {
+    if (block.warp() == 0) {
+      const state found = climb(block, tile, own);
+      if (block.lane() == 0) before[0] = found;
     }
     block.sync();
-    state before = siblings[0];
-    COLWARP_LOOP
-    for (int level = 1; level < levels; ++level) {
-      before = fold.combine(siblings[level], before);
-      publish_if_last(level + 1, before);
-    }
-    return before;
+    return before[0];
   }
 
  private:
+  // One warp calls it, and the result is in lane 0.
+  template <block B>
+  COLWARP_DEVICE state climb(B block, i64 tile, const state& own) const {
+    state before = nodes.fold.identity();
+    COLWARP_LOOP
+    for (int level = 0;; ++level) {
+      const i64 node = tile >> (level * level_bits);
+      const i64 stored_at = nodes_below(level, tiles) + node;
+      const bool is_last_under_node = (node + 1) << (level * level_bits) == tile + 1;
+      if (is_last_under_node && block.lane() == 0)
+        nodes.publish(block, stored_at, progress::own_total, nodes.fold.combine(before, own));
+      if (node == 0) return before;
+      const auto place = static_cast<int>(node % children);
+      before = nodes.fold.combine(fold_nodes(block, stored_at - place, place), before);
+    }
+  }
+
   // The result is in lane 0.
   template <block B>
   COLWARP_DEVICE state fold_nodes(B block, i64 first, int count) const {

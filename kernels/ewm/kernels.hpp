@@ -42,10 +42,15 @@ struct ewm_job {
 template <class A>
 inline constexpr bool is_wide_statistic = !is_same<typename A::number, double>;
 
+inline constexpr u64 small_ewm_state_bytes = 32;  // those of a mean
+
 // Items are odd, which spares bank conflicts.
 constexpr launch_shape ewm_shape(u64 state_bytes, bool is_wide) {
   if (is_wide) return {.threads = 64, .items = 23};
-  return {.threads = 256, .items = 23, .min_resident = state_bytes <= 32 ? 4 : 2, .copies_in_bulk = true};
+  return {.threads = 256,
+          .items = 23,
+          .min_resident = state_bytes <= small_ewm_state_bytes ? 4 : 2,
+          .copies_in_bulk = true};
 }
 
 // A result takes the place of its value in shared storage.
@@ -60,7 +65,7 @@ struct weigh_tiles {
   struct shared {
     uninitialized<u64, B::tile> cells;
     per_warp<B, state> totals;
-    typename tile_tree<segmented<A>>::shared siblings;
+    typename tile_tree<segmented<A>>::shared before;
     u32 ticket;
   };
 
@@ -108,7 +113,7 @@ struct weigh_tiles {
     const auto ignore = [](int, bool, const step&, const state&) {};
     const auto in_tile =
         exclusive_scan_block(block, walk(mine, running.identity(), ignore), running, storage.totals);
-    const state before = tree.look_back(block, tile, in_tile.total, storage.siblings);
+    const state before = tree.look_back(block, tile, in_tile.total, storage.before);
     write_results(block, mine, running.combine(before, in_tile.before));
     u64* to = reinterpret_cast<u64*>(job.out) + first;
     if constexpr (is_wide) {
@@ -147,10 +152,16 @@ struct weigh_tiles {
     const segmented<A>& running = tree.nodes.fold;
     step taken = job.decay.template next_row<typename A::number>();
     if (!is_wide && mine.are_plain) {
-      COLWARP_LOOP
-      for (int i = 0; i < B::items; ++i) {
+      const auto take = [&](int i) {
         run = running.append(run, running.fold.lift(mine.cells[i], taken));
         visit(i, true, taken, run);
+      };
+      if constexpr (sizeof(state) <= small_ewm_state_bytes) {
+        COLWARP_UNROLL
+        for (int i = 0; i < B::items; ++i) take(i);
+      } else {
+        COLWARP_LOOP
+        for (int i = 0; i < B::items; ++i) take(i);
       }
       return run;
     }
