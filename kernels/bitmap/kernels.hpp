@@ -113,7 +113,7 @@ struct list_set_bits {
 // Builds bit_counts for the rows that are set in both bitmaps, as one scan with look-back. Each warp has a
 // stretch of the tile's words.
 struct count_bits {
-  static constexpr launch_shape shape{.threads = 256, .items = 4, .min_resident = 5};
+  static constexpr launch_shape shape{.threads = 256, .items = 2, .min_resident = 8};
   template <block B>
   struct shared {
     per_warp<B, int> totals;
@@ -161,7 +161,7 @@ struct count_bits {
       for (int item = 0; item < B::items; ++item) bits[item] = read(mine + item * B::warp_width);
     };
     read_later_tile(block, {flags.bytes.data, 0, {}, flags.bytes.size}, 1,
-                    {tile * B::tile * 64, (tile + 1) * B::tile * 64}, 2 * usual_lead_bytes);
+                    {tile * B::tile * 64, (tile + 1) * B::tile * 64}, usual_lead_bytes);
     // Flags are eight times the bytes, so their loads must overlap, which takes a loop with no branch.
     const bool has_only_flags = flags.bytes.data != nullptr && !first.is_present() && !second.is_present();
     if (has_only_flags && flags.is_aligned() && (tile + 1) * B::tile * 64 <= size)

@@ -130,7 +130,7 @@ void write_ranks(E& device, i64 size, const write_rank& ranks) {
   int shift = max(bin_shift(size, 0), write_region::region_bits);
   do {
     const int bits_left = shift - write_region::region_bits;
-    const int passes_left = max<int>(divide_up(bits_left, partition_ranks::most_bits), 1);
+    const int passes_left = max(static_cast<int>(divide_up(bits_left, partition_ranks::most_bits)), 1);
     const int next_shift = shift - bits_left / passes_left;
     const auto filled =
         zeroed_buffer<u32>(device, (((size - 1) >> next_shift) + 1) * partition_ranks::counter_step);

@@ -44,11 +44,10 @@ struct slide_states {
     const bool is_full = start >= 0 && start + entering.side * length() + B::tile <= job.rows.size &&
                          !job.rows.validity.is_present() && length() >= job.min_periods;
     auto between = job.gap_total(block.index());
+    job.template read_later_rows<T>(block, lead_bytes());
     COLWARP_LOOP
     for (int side = entering.side; side >= 0; --side)
       load(block, start + side * length(), is_full, states_of<B>(tile, side), tile.present[side]);
-    // A farther lead only crowds the cache, unless the kernel is bound by its instructions.
-    job.template read_later_rows<T>(block, sizeof(T) < 8 ? usual_lead_bytes : usual_lead_bytes / 2);
     const bool folds_gap = commutes<A> && job.gap != 0 && job.gap_totals == nullptr;
     if (folds_gap) between.count = fold_gap_by_warp(block, start + B::tile, tile.gap_totals);
     if constexpr (is_staged) {
@@ -75,6 +74,12 @@ struct slide_states {
   struct place {
     int side, item;
   };
+
+  // A far lead crowds the cache, and pays only as far as the kernel is bound by its instructions.
+  COLWARP_DEVICE int lead_bytes() const {
+    if (sizeof(T) < 8) return usual_lead_bytes * 3 / 2;
+    return job.rows.validity.is_present() ? usual_lead_bytes : usual_lead_bytes / 2;
+  }
 
   COLWARP_DEVICE i64 length() const { return job.segment + job.gap; }
 

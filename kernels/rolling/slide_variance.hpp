@@ -88,7 +88,7 @@ struct slide_variance {
     const auto begin = static_cast<int>(clamp(-start, i64{0}, items));
     const auto end = static_cast<int>(clamp(job.rows.size - start, i64{0}, items));
     job.stage(block, tile.values + job.template skew<U>(), start, B::tile + job.segment);
-    job.template read_later_rows<U>(block, 3 * usual_lead_bytes);
+    job.template read_later_rows<U>(block, 2 * usual_lead_bytes);
     block.sync_staged();
     return {begin, end, end - begin == items};
   }
