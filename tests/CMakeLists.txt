@@ -44,9 +44,10 @@ add_executable(colwarp_tests)
 target_link_libraries(colwarp_tests PRIVATE colwarp_suite colwarp_test_support)
 
 # It fills a card, so only `make huge` builds and runs it.
-add_executable(colwarp_huge_tests EXCLUDE_FROM_ALL robustness/huge/growth_test.cpp robustness/huge/huge_test.cpp
-                                                   robustness/huge/join_test.cpp robustness/huge/size_test.cpp
-                                                   robustness/huge/text_test.cpp robustness/huge/top_k_test.cpp)
+add_executable(colwarp_huge_tests EXCLUDE_FROM_ALL
+  robustness/huge/growth_test.cpp robustness/huge/huge_test.cpp robustness/huge/join_test.cpp
+  robustness/huge/rank_test.cpp robustness/huge/size_test.cpp robustness/huge/text_test.cpp
+  robustness/huge/top_k_test.cpp)
 target_link_libraries(colwarp_huge_tests PRIVATE colwarp_test_support)
 
 # For `make races`, which builds nothing else.
