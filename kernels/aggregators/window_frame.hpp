@@ -82,7 +82,8 @@ struct window_output {
       return converted(block, row, fold.finish_unconverted(state, count));
     } else if constexpr (is_repaired<A>) {
       const double result = finish(fold, state, count);
-      if (!(__builtin_fabs(result) < __builtin_inf())) has_non_finite = 1;
+      constexpr double largest = 0x1.fffffffffffffp1023;
+      if (!(COLWARP_MATH(fabs)(result) <= largest)) has_non_finite = 1;
       return result;
     } else {
       return finish(fold, state, count);
