@@ -132,6 +132,17 @@ int sized_bytes(const Kernel& kernel) {
   }
 }
 
+// What write_back does without a copy engine. Kernels whose results others read call it themselves, since
+// compute-sanitizer would take what that engine has stored for unwritten.
+template <class B, class T>
+COLWARP_DEVICE void write_back_by_threads(const B& block, T* to, const T* from, int count) {
+  block.sync();
+  COLWARP_UNROLL
+  for (int i = 0; i < B::tile; i += B::threads) {
+    if (i + block.thread() < count) (to + block.thread())[i] = (from + block.thread())[i];
+  }
+}
+
 // The parts of a block that follow from the others. A backend's block derives from it and hides what its
 // hardware does better.
 template <class Block, int Threads, int Items, int WarpWidth>
@@ -201,11 +212,7 @@ struct block_defaults {
 
   template <trivially_copyable T>
   COLWARP_DEVICE void write_back(T* to, const T* from, int count) const {
-    self().sync();
-    COLWARP_UNROLL
-    for (int i = 0; i < tile; i += Threads) {
-      if (i + self().thread() < count) (to + self().thread())[i] = (from + self().thread())[i];
-    }
+    write_back_by_threads(self(), to, from, count);
   }
 
  private:

@@ -115,13 +115,7 @@ struct weigh_tiles {
         exclusive_scan_block(block, walk(mine, running.identity(), ignore), running, storage.totals);
     const state before = tree.look_back(block, tile, in_tile.total, storage.before);
     write_results(block, mine, running.combine(before, in_tile.before));
-    u64* to = reinterpret_cast<u64*>(job.out) + first;
-    if constexpr (is_wide) {
-      block.sync();
-      for (int i = block.thread(); i < size; i += B::threads) to[i] = storage.cells[i];
-    } else {
-      block.write_back(to, storage.cells.values, size);
-    }
+    write_back_by_threads(block, reinterpret_cast<u64*>(job.out) + first, storage.cells.values, size);
   }
 
   template <block B>

@@ -156,7 +156,7 @@ struct scan_tiles {
   template <block B>
   COLWARP_DEVICE static void store(B block, const cell* cells, int size, result* to) {
     if constexpr (sizeof(result) == sizeof(cell)) {
-      block.write_back(to, &cells->scanned, size);
+      write_back_by_threads(block, to, &cells->scanned, size);
     } else {
       block.sync();
       for (int i = block.thread(); i < size; i += B::threads) to[i] = cells[i].scanned;
