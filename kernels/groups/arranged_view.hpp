@@ -14,7 +14,7 @@ struct arranged_view {
 
   COLWARP_DEVICE column_view get() const {
     const bool is_moved = is_split == nullptr || *is_split != 0;
-    // Both are read first, or Clang chooses between their addresses, in AMD's scratch memory.
+    // Both are read first, or Clang chooses between their addresses, which takes them out of registers.
     const void* moved = rows.values;
     const void* in_place = unmoved;
     return {is_moved ? moved : in_place, rows.offset, rows.validity, rows.size};
