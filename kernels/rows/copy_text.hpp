@@ -66,11 +66,13 @@ struct copy_text_tile {
     if (begin < end) {
       const text own = source.has_views() ? source[start] : text{source.bytes.data + start, 0, source.bytes};
       const text from = own.after(begin - origin);
-      // Aligned loads reach up to a word past either end of theirs, which must not leave the buffer.
-      const i64 before = from.bytes - from.buffer.data;
-      whole_begin = min((begin + (before < 8 ? 15 : 7)) & -8, end);
-      whole_end =
-          max(static_cast<int>(min<i64>(end, begin + from.buffer.size - before - 8)) & -8, whole_begin);
+      // Aligned loads reach up to a word past either end of theirs, which must not leave the buffer. Text
+      // that an expression chose may lie anywhere else, and then only its own bytes are safe.
+      const u64 before = address_of(from.bytes) - address_of(from.buffer.data);
+      const bool is_in_buffer = before < static_cast<u64>(from.buffer.size);
+      const i64 readable = is_in_buffer ? from.buffer.size - static_cast<i64>(before) : end - begin;
+      whole_begin = min((begin + (is_in_buffer && before >= 8 ? 7 : 15)) & -8, end);
+      whole_end = max(static_cast<int>(min<i64>(end, begin + readable - 8)) & -8, whole_begin);
       whole = from.bytes + (whole_begin - begin);
       put_bytes(block, from, begin, whole_begin, words);
       put_bytes(block, from.after(whole_end - begin), whole_end, end, words);
