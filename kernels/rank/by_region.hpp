@@ -1,7 +1,6 @@
 // Ranks reach their rows in steps, since stores to random rows are slow even where the cache holds them.
-//   1. partition_ranks puts each row's number and rank among those of its region of the result. Further
-//   passes
-//      split the regions, until each is one tile.
+//   1. partition_ranks puts each row's number and rank among those of its region of the result.
+//      Further passes split the regions, until each is one tile.
 //   2. write_region puts a tile's ranks in order in shared storage, and stores them.
 // Every row occurs once, so a region's pairs take as many places as it has rows, and nothing is counted
 // first.
