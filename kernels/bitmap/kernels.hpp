@@ -160,8 +160,7 @@ struct count_bits {
       COLWARP_UNROLL
       for (int item = 0; item < B::items; ++item) bits[item] = read(mine + item * B::warp_width);
     };
-    read_later_tile(block, {flags.bytes.data, 0, {}, flags.bytes.size}, 1,
-                    {tile * B::tile * 64, (tile + 1) * B::tile * 64}, usual_lead_bytes);
+    read_later_bytes(block, flags.bytes, {tile * B::tile * 64, (tile + 1) * B::tile * 64});
     // Flags are eight times the bytes, so their loads must overlap, which takes a loop with no branch.
     const bool has_only_flags = flags.bytes.data != nullptr && !first.is_present() && !second.is_present();
     if (has_only_flags && flags.is_aligned() && (tile + 1) * B::tile * 64 <= size)

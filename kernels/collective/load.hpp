@@ -14,14 +14,20 @@ inline constexpr bool packs_into_vectors =
 inline constexpr int usual_lead_bytes = 2 << 20;
 
 template <block B>
-COLWARP_DEVICE void read_later_tile(B block, const column_view& rows, int row_bytes, row_range own,
-                                    int lead_bytes = usual_lead_bytes) {
+COLWARP_DEVICE void read_later_bytes(B block, span<const u8> all, row_range own,
+                                     int lead_bytes = usual_lead_bytes) {
   // The first thread may be busy with the block's own loads.
   if (block.thread() != B::threads - 1) return;
-  const i64 first = own.begin * row_bytes + lead_bytes;
-  const auto bytes = static_cast<int>(own.size()) * row_bytes;
-  if (first + bytes <= rows.size * row_bytes)
-    block.read_ahead(static_cast<const u8*>(rows.values) + rows.offset * row_bytes + first, bytes);
+  if (own.end + lead_bytes <= all.size)
+    block.read_ahead(all.data + own.begin + lead_bytes, static_cast<int>(own.size()));
+}
+
+template <block B>
+COLWARP_DEVICE void read_later_tile(B block, const column_view& rows, int row_bytes, row_range own,
+                                    int lead_bytes = usual_lead_bytes) {
+  read_later_bytes(block,
+                   {static_cast<const u8*>(rows.values) + rows.offset * row_bytes, rows.size * row_bytes},
+                   {own.begin * row_bytes, own.end * row_bytes}, lead_bytes);
 }
 
 // Loads Depth vectors that are Step rows apart, all before the first is used, and visits their non-null rows.

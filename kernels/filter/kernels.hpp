@@ -24,8 +24,10 @@ struct keep_values {
     const counted_word* words = kept.words + first / 64;
     // The loads of the values wait for these words.
     constexpr int lead_tiles = 96;
-    read_later_tile(block, {kept.words, 0, {}, rows.size / 64}, sizeof(counted_word),
-                    {first / 64, (first + B::tile) / 64}, lead_tiles * B::tile / 64 * sizeof(counted_word));
+    constexpr int word_bytes = sizeof(counted_word);
+    read_later_bytes(block, {reinterpret_cast<const u8*>(kept.words), rows.size / 64 * word_bytes},
+                     {first / 64 * word_bytes, (first + B::tile) / 64 * word_bytes},
+                     lead_tiles * B::tile / 64 * word_bytes);
     const i64 first_place = words->ones_before;
 
     int places[B::items];

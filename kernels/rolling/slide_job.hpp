@@ -59,9 +59,9 @@ struct slide_job {
     read_later_tile(block, rows, sizeof(T), {first, first + block_rows}, lead_bytes);
     if (!rows.validity.is_present()) return;
     // Only whole vectors are read ahead, so the ranges overlap.
-    const column_view bytes{rows.validity.bytes, rows.validity.offset / 8, {}, rows.size / 8};
-    read_later_tile(block, bytes, 1, {first / 8, (first + block_rows) / 8 + i64{sizeof(bytes16)}},
-                    lead_bytes / 8 / sizeof(T));
+    read_later_bytes(block, {rows.validity.bytes + rows.validity.offset / 8, rows.size / 8},
+                     {first / 8, (first + block_rows) / 8 + i64{sizeof(bytes16)}},
+                     lead_bytes / 8 / sizeof(T));
   }
 };
 
