@@ -23,6 +23,17 @@ struct cuda_block : nvidia_block<cuda_block<Threads, Items, InBulk>, Threads, It
     return peers;
   }
 
+  // A weight is never tiny or huge, so this needs half the instructions of `/`, and no branch.
+  __device__ double divide_by_weight(double total, double weight) const {
+    double inverse = 0;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(weight));
+    const double error = fma(-weight, inverse, 1.0);
+    inverse = fma(inverse, fma(error, error, error), inverse);
+    const double quotient = __dmul_rn(total, inverse);
+    const double rest = fma(-weight, quotient, total);  // NaN if the total is not finite
+    return fabs(rest) > 0 ? fma(rest, inverse, quotient) : quotient;
+  }
+
   template <streamed_value T>
   __device__ T load_once(const T* from) const {
     if constexpr (is_same<T, bytes16>) {

@@ -9,6 +9,7 @@
 #include "kernels/aggregators/rounding.hpp"
 #include "kernels/collective/aggregator.hpp"
 #include "kernels/collective/number_format.hpp"
+#include "kernels/device/block.hpp"
 
 namespace colwarp::detail {
 
@@ -64,6 +65,10 @@ struct window_float_sum {
   COLWARP_DEVICE double combine(double a, double b) const { return a + b; }
   COLWARP_DEVICE double finish(double sum, i64 count) const {
     return is_mean ? sum / static_cast<double>(count) : sum;
+  }
+  template <block B>
+  COLWARP_DEVICE double finish(B block, double sum, i64 count) const {
+    return is_mean ? block.divide_by_weight(sum, static_cast<double>(count)) : sum;
   }
 };
 

@@ -41,6 +41,16 @@ struct window_frame {
 template <class A>
 inline constexpr bool is_repaired = requires { requires A::is_repaired; };
 
+// As finish(), where an aggregator may be faster with the block's help.
+template <block B, class A>
+COLWARP_DEVICE auto finish_in([[maybe_unused]] B block, const A& fold, const state_of<A>& state, i64 count) {
+  if constexpr (requires { fold.finish(block, state, count); }) {
+    return fold.finish(block, state, count);
+  } else {
+    return finish(fold, state, count);
+  }
+}
+
 template <class Result>
 struct window_output {
   Result* values;
@@ -81,12 +91,12 @@ struct window_output {
     if constexpr (requires { fold.finish_unconverted(state, count); }) {
       return converted(block, row, fold.finish_unconverted(state, count));
     } else if constexpr (is_repaired<A>) {
-      const double result = finish(fold, state, count);
+      const double result = finish_in(block, fold, state, count);
       constexpr double largest = 0x1.fffffffffffffp1023;
       if (!(COLWARP_MATH(fabs)(result) <= largest)) has_non_finite = 1;
       return result;
     } else {
-      return finish(fold, state, count);
+      return finish_in(block, fold, state, count);
     }
   }
 

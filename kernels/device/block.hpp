@@ -55,6 +55,9 @@ concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* 
 
   handle.count_ones(u64{});     // or u32
   handle.leading_zeros(u64{});  // 64 for zero
+  // As `/` by a number from 2^-500 to 2^500, and faster on some cards. It may be off in the last bit, but
+  // not for a whole number up to 2^48 and a normal quotient.
+  handle.divide_by_weight(0.0, 1.0);
 
   // These take an integer of 32 or 64 bits, a float or a double, return the old value, and order nothing.
   // Integer sums wrap, and float sums keep subnormal numbers. In min and max, -0 is below 0 and NaN above
@@ -185,6 +188,8 @@ struct block_defaults {
       value += self().shuffle(value, lane() ^ distance);
     return value;
   }
+
+  COLWARP_DEVICE double divide_by_weight(double total, double weight) const { return total / weight; }
 
   template <streamed_value T>
   COLWARP_DEVICE T load_once(const T* from) const {

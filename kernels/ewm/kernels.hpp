@@ -178,16 +178,18 @@ struct weigh_tiles {
   }
 
   template <block B>
-  COLWARP_DEVICE void write_results(B block, const thread_rows<B>& mine, const state& start) const {
+  COLWARP_DEVICE void write_results(B block, thread_rows<B> mine, const state& start) const {
+    if (block.ballot(start.count() < job.min_periods) != 0) mine.are_plain = false;
     const A& statistic = tree.nodes.fold.fold;
     bool is_doubtful = false;
     bit_run<B::items> nulls{};
     walk(mine, start, [&](int i, bool has_value, const step& taken, const state& through) {
       if constexpr (!is_wide)
         is_doubtful |= has_value && statistic.is_doubtful(mine.cells[i], taken, through.value);
-      const bool is_null = through.count() < job.min_periods;
+      const bool is_null = !mine.are_plain && through.count() < job.min_periods;
       if (is_null) nulls.set(i);
-      mine.cells[i] = is_null ? 0 : bit_cast<u64>(statistic.finish(through.value));
+      mine.cells[i] =
+          is_null ? 0 : bit_cast<u64>(finish_in(block, statistic, through.value, through.count()));
     });
     if (is_doubtful) raise_flag(block, needs_wide);
     // Counts are right in doubles too, so the wide run leaves the bitmap alone.

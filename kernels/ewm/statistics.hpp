@@ -32,6 +32,11 @@ struct weighted_mean {
   }
 
   COLWARP_DEVICE double finish(const state& all) const { return mean_of(all.sum, all.weight); }
+  template <block B>
+    requires is_same<Number, double>
+  COLWARP_DEVICE double finish(B block, const state& all, i64) const {
+    return block.divide_by_weight(all.sum, all.weight);
+  }
 
   // A large value still counts when its share has underflowed.
   COLWARP_DEVICE bool is_doubtful(u64 value, const ewm_step<double>&, const state&) const {
