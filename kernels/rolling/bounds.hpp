@@ -10,6 +10,7 @@
 #include "kernels/groups/arranged_view.hpp"
 #include "kernels/groups/conditional.hpp"
 #include "kernels/rolling/groups.hpp"
+#include "kernels/rolling/time_frame.hpp"
 
 namespace colwarp::detail {
 
@@ -43,6 +44,17 @@ struct find_window_bounds {
   row_numbers preceding, following;
   group_extents groups;
   condition when = {};
+
+  // For edges that are the same for all rows.
+  time_frame over_time(const u64* group_starts) const {
+    return {.times = times,
+            .sign = sign,
+            .begin = time_edge::at(begin.constant),
+            .end = time_edge::at(end.constant),
+            .groups = {group_starts, groups.size},
+            .input_rows = input_rows,
+            .unsorted = unsorted};
+  }
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
@@ -79,18 +91,37 @@ struct find_window_bounds {
   // thread's rows lie close together, so each one's window hints at the next.
   template <block B, class FinderFor>
   COLWARP_DEVICE void for_my_rows(B block, FinderFor finder_for) const {
-    const i64 first = block.index() * B::tile + block.warp() * B::warp_width * B::items + block.lane();
-    const i64 last = min(first + B::warp_width * B::items, groups.size);
-    row_range reach{0, 1};
     COLWARP_LOOP
-    for (i64 row = first; row < last; row += B::warp_width) {
-      const auto find = finder_for(row, groups.around(block, row));
-      const i64 input_row = begin.factor != 0 || end.factor != 0 ? input_rows[row] : 0;
-      reach = {find(begin.offset(input_row), row + reach.begin) - row,
-               find(end.offset(input_row), row + reach.end) - row};
-      preceding.set(row, 1 - reach.begin);
-      following.set(row, reach.end - 1);
+    for (i64 first = block.index() * B::tile + block.warp() * B::warp_width * B::items + block.lane();
+         first < groups.size; first += block.count() * B::tile) {
+      const i64 last = min(first + B::warp_width * B::items, groups.size);
+      row_range reach{0, 1};
+      COLWARP_LOOP
+      for (i64 row = first; row < last; row += B::warp_width) {
+        const auto find = finder_for(row, groups.around(block, row));
+        const i64 input_row = begin.factor != 0 || end.factor != 0 ? input_rows[row] : 0;
+        reach = {find(begin.offset(input_row), row + reach.begin) - row,
+                 find(end.offset(input_row), row + reach.end) - row};
+        preceding.set(row, 1 - reach.begin);
+        following.set(row, reach.end - 1);
+      }
     }
+  }
+};
+
+// Several aggregates may each need the bounds of their windows, which only the first has to write.
+struct bounds_demand {
+  u32 is_due, is_met;
+};
+
+struct note_demand {
+  condition when;
+  bounds_demand* demand;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B, i64) const {
+    const u32 is_due = when.holds() && demand->is_met == 0 ? 1 : 0;
+    *demand = {is_due, demand->is_met | is_due};
   }
 };
 

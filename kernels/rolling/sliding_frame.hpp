@@ -1,5 +1,4 @@
-// Windows whose ends never move back from one row to the next: fixed ones, in groups or not, and those over
-// time.
+// Fixed windows that stop at the edges of their groups, as a tile takes them.
 #pragma once
 
 #include "kernels/collective/column_view.hpp"
@@ -63,27 +62,20 @@ struct nearby_starts {
 
 struct sliding_frame {
   i64 size;
-  // Either bounds for each row, as in a window_frame,
-  const i32* preceding = nullptr;
-  const i32* following = nullptr;
-  // or the offsets of a window that stops at the edges of its group. The end is not before the begin.
-  int begin = 0, end = 0;
+  int begin = 0, end = 0;  // from a window's own row. The end is not before the begin
   nearby_starts groups = {};
 
-  COLWARP_DEVICE bool is_fixed() const { return preceding == nullptr; }
-
-  // Holds the windows of these rows, unless their times are not sorted.
+  // Holds the windows of these rows.
   COLWARP_DEVICE row_range hull_of(row_range rows) const {
-    const i64 last = rows.end - 1;
-    const i64 low = clamp(rows.begin + (is_fixed() ? begin : 1 - preceding[rows.begin]), i64{0}, size);
-    return {low, clamp(last + (is_fixed() ? end : 1 + following[last]), low, size)};
+    const i64 low = clamp(rows.begin + begin, i64{0}, size);
+    return {low, clamp(rows.end - 1 + end, low, size)};
   }
 
-  // Whether all these rows have the whole of a fixed window. The whole warp asks together.
+  // Whether all these rows have the whole of their window. The whole warp asks together.
   template <block B>
   COLWARP_DEVICE bool is_steady(B block, row_range rows) const {
     const row_range reached{rows.begin + min(begin, 0), rows.end - 1 + max(end, 1)};
-    return is_fixed() && reached.begin >= 0 && reached.end <= size &&
+    return reached.begin >= 0 && reached.end <= size &&
            !groups.has_start(block, {reached.begin + 1, reached.end});
   }
 
@@ -93,9 +85,8 @@ struct sliding_frame {
     window_run<Rows> run;
     COLWARP_UNROLL
     for (int i = 0; i < Rows; ++i) {
-      const bool loads = !is_fixed() && i < count;
-      run.begins[i] = i + (loads ? 1 - preceding[first + i] : begin);
-      run.ends[i] = i + (loads ? 1 + following[first + i] : end);
+      run.begins[i] = i + begin;
+      run.ends[i] = i + end;
     }
     if (groups.words != nullptr && count > 0) stop_at_groups(block, first, count, run);
     return run;
@@ -123,7 +114,7 @@ struct sliding_frame {
   }
 };
 
-// Step i writes the bounds of row i of a fixed frame.
+// Step i writes the bounds of row i.
 struct write_group_bounds {
   sliding_frame frame;
   row_numbers preceding, following;

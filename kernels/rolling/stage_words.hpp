@@ -4,6 +4,9 @@
 
 namespace colwarp::detail {
 
+// The rows to stage for these. Words are staged fastest from an even row.
+COLWARP_DEVICE row_range staged_rows(row_range wanted) { return {wanted.begin & -2, wanted.end}; }
+
 // As block.stage() of `count` rows from `first` on, which widens values of any width to 64 bits with zeros.
 template <block B>
 COLWARP_DEVICE void stage_words(B block, u64* to, const arranged_view& values, i64 first, int count) {

@@ -4,9 +4,9 @@
 //   u64 item(u64 bits, bool& is_extreme) const;       what the tile holds for a value
 //   static constexpr u64 null_item;                   and for a null
 //   state add(state, const u64 (&items)[columns], int place) const;
-//   u64 finish(state, int count) const;               the bits of the result
+//   u64 finish(state, int count) const;               the bits of the result; a block may come first
 //
-// An extreme value, one that plain doubles may get wrong, becomes a NaN. The tree then redoes its windows.
+// Where plain doubles get an extreme value wrong, the result is not finite. The tree then redoes it.
 #pragma once
 
 #include "kernels/aggregators/magnitudes.hpp"
@@ -23,8 +23,11 @@ struct tile_tuning {
   int leaf_rows;
   int columns = 1;
 
+  COLWARP_DEVICE constexpr launch_shape shape_in_bulk() const {
+    return {shape.threads, shape.items, shape.min_resident, true};
+  }
   COLWARP_DEVICE constexpr int capacity() const { return leaves * leaf_rows; }
-  COLWARP_DEVICE constexpr int longest_window() const { return capacity() + 1 - shape.tile(); }
+  COLWARP_DEVICE constexpr int longest_window() const { return capacity() - shape.tile(); }
 };
 
 inline constexpr u64 quiet_nan_bits = u64{0x7ff8} << 48;
@@ -46,17 +49,19 @@ struct tile_float_sum {
   bool is_mean;
 
   COLWARP_DEVICE u64 item(u64 bits, bool& is_extreme) const {
-    const auto value = bit_cast<double>(bits);
-    is_extreme = wide_float_sum::is_extreme(value) && is_finite(value);
-    return is_extreme ? quiet_nan_bits : bits;
+    // The exponent and the bits after it, with no sign.
+    constexpr u32 lowest = u32{1023 + highest_summed_exponent} << 21, infinite = u32{0x7ff} << 21;
+    is_extreme = 2 * static_cast<u32>(bits >> 32) - lowest < infinite - lowest;
+    return bits;
   }
   COLWARP_DEVICE double identity() const { return 0; }
   COLWARP_DEVICE double add(double sum, const u64 (&items)[1], int) const {
     return sum + bit_cast<double>(items[0]);
   }
   COLWARP_DEVICE double combine(double a, double b) const { return a + b; }
-  COLWARP_DEVICE u64 finish(double sum, int count) const {
-    return bit_cast<u64>(is_mean ? sum / count : sum);
+  template <block B>
+  COLWARP_DEVICE u64 finish(B block, double sum, int count) const {
+    return bit_cast<u64>(is_mean ? block.divide_by_weight(sum, count) : sum);
   }
 };
 

@@ -3,19 +3,25 @@
 #include "kernels/aggregators/window_frame.hpp"
 #include "kernels/groups/arranged_view.hpp"
 #include "kernels/rolling/any_windows.hpp"
-#include "kernels/rolling/sliding_frame.hpp"
+#include "kernels/rolling/time_frame.hpp"
 
 namespace colwarp::detail {
 
 // What the tiles leave to the tree. It starts as zeros.
 struct tile_leftovers {
-  u32 has_any;        // results that are NaN, at least
+  u32 has_any;        // results that are not finite, at least
   u32 has_every_row;  // since some tile cannot hold its windows
+};
+
+// Windows whose ends never move back from one row to the next.
+struct tile_frame {
+  sliding_frame fixed;  // which always has the size
+  time_frame over_time = {};
 };
 
 struct tile_job {
   arranged_view columns[2];  // the validity of the first counts for both
-  sliding_frame frame;
+  tile_frame frame;
   i64 min_periods;
   window_output<u64> out;  // whose values are of any width
   int result_bytes;
@@ -34,7 +40,7 @@ struct fold_leftover {
                                          row_range window, i64 count) const {
     if constexpr (is_same<result_of<A>, double>) {
       const bool has_result = leftovers != nullptr && leftovers->has_every_row == 0;
-      if (has_result && !__builtin_isnan(out.values[row])) return out.values[row];
+      if (has_result && is_finite(out.values[row])) return out.values[row];
     }
     return fold(block, out, row, window, count);
   }

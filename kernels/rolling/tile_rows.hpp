@@ -1,4 +1,5 @@
-// The rows of a tile's windows in shared storage, with a binary tree for the fold of any range of them.
+// The rows of a tile's windows in shared storage, with binary trees for the fold of any range of them.
+// Each tree is small enough for one warp to build, so its levels need no sync of the block.
 #pragma once
 
 #include "kernels/collective/aggregator.hpp"
@@ -17,53 +18,38 @@ struct tile_rows {
   static constexpr int capacity = F::tuning.capacity();
   static constexpr int longest_walk = 3 * leaf_rows;  // more rows come from the tree
 
-  u64 items[columns][capacity];
-  uninitialized<state, 2 * leaves> tree;  // node n has the children 2n and 2n + 1
-  tile_validity<capacity> present;        // only if there are nulls
+  static constexpr int tree_leaves = 32 * leaves / F::tuning.shape.threads;
 
-  // Turns `size` stored values into items, and folds the leaves. Returns whether this thread met an extreme.
+  alignas(bytes16) u64 items[columns][capacity];
+  uninitialized<state, 2 * leaves> nodes;  // node n has the children 2n and 2n + 1
+  tile_validity<capacity> present;         // only if there are nulls
+
+  // Turns `size` stored values into items, and builds the trees for ranges of up to `longest` rows. They are
+  // ready after the next sync. Returns whether this thread met an extreme.
   template <block B>
-  COLWARP_DEVICE bool fold_leaves(B block, const F& fold, int size, bool has_nulls) {
+  COLWARP_DEVICE bool build(B block, const F& fold, int size, bool has_nulls, int longest) {
     if (has_nulls) present.scan_counts(block);
+    const u32 whole_end = leaves + static_cast<u32>(size) / leaf_rows;
     bool is_extreme = false;
     COLWARP_LOOP
-    for (int leaf = block.thread(); leaf * leaf_rows < size; leaf += B::threads) {
-      const int first = leaf * leaf_rows;
-      u32 valid = (u32{1} << min(size - first, int{leaf_rows})) - 1;
-      if (has_nulls) valid &= present.template run<leaf_rows>(first).words[0];
-      if constexpr (requires { fold.numbers; }) convert_to_doubles(fold, first);
-      state total = fold.identity();
+    for (int first = block.warp() * tree_leaves; first * leaf_rows < size; first += B::warps * tree_leaves) {
+      COLWARP_LOOP
+      for (int leaf = first + block.lane(); leaf < first + tree_leaves && leaf * leaf_rows < size;
+           leaf += B::warp_width)
+        is_extreme |= fold_leaf(fold, leaf, size, has_nulls);
+      if (longest <= longest_walk) continue;
+      const u32 begin = leaves + first, end = min(begin + tree_leaves, whole_end);
       COLWARP_UNROLL
-      for (int i = 0; i < leaf_rows; ++i) {
+      for (int level = 1; 1 << level <= tree_leaves; ++level) {
+        block.sync_warp();
         COLWARP_UNROLL
-        for (int column = 0; column < columns; ++column) {
-          bool is_this_extreme = false;
-          const u64 item = fold.item(items[column][first + i], is_this_extreme);
-          const bool is_valid = ((valid >> i) & 1) != 0;
-          items[column][first + i] = is_valid ? item : F::null_item;
-          is_extreme |= is_valid && is_this_extreme;
+        for (int step = 0; step < tree_leaves >> level; step += B::warp_width) {
+          const u32 node = (begin >> level) + step + block.lane();
+          if (node < end >> level) nodes[node] = fold.combine(nodes[2 * node], nodes[2 * node + 1]);
         }
-        total = add_row(fold, total, first + i);
       }
-      tree[leaves + leaf] = total;
     }
     return is_extreme;
-  }
-
-  // After a sync, for ranges of up to `longest` rows. It ends synced.
-  template <block B>
-  COLWARP_DEVICE void fold_levels(B block, const F& fold, int size, int longest) {
-    if (longest <= longest_walk) return;
-    const u32 whole_leaves = static_cast<u32>(size) / leaf_rows;
-    COLWARP_LOOP
-    for (int level = 1; leaf_rows << level <= longest; ++level) {
-      const int first = leaves >> level;
-      const int end = first + static_cast<int>(whole_leaves >> level);
-      COLWARP_LOOP
-      for (int node = first + block.thread(); node < end; node += B::threads)
-        tree[node] = fold.combine(tree[2 * node], tree[2 * node + 1]);
-      block.sync();
-    }
   }
 
   COLWARP_DEVICE state add_row(const F& fold, const state& total, int place) const {
@@ -79,26 +65,70 @@ struct tile_rows {
     return total;
   }
 
-  template <block B>
-  COLWARP_DEVICE state add_range(B block, const F& fold, state total, int begin, int end) const {
+  // The same where there are seldom more than Usual.
+  template <int Usual>
+  COLWARP_DEVICE state add_few_rows(const F& fold, state total, int begin, int end) const {
+    COLWARP_UNROLL
+    for (int i = 0; i < Usual; ++i) {
+      if (i < end - begin) total = add_row(fold, total, begin + i);
+    }
+    return add_rows(fold, total, begin + Usual, end);
+  }
+
+  COLWARP_DEVICE state add_range(const F& fold, state total, int begin, int end) const {
     if (end - begin > longest_walk) {
       const u32 low = static_cast<u32>(begin + leaf_rows - 1) / leaf_rows;
-      u32 high = static_cast<u32>(end) / leaf_rows;
+      const u32 high = static_cast<u32>(end) / leaf_rows;
       total = add_rows(fold, total, static_cast<int>(high * leaf_rows), end);
-      COLWARP_LOOP
-      while (high != low) {
-        // The largest node that ends there and fits.
-        const int level =
-            min<int>(block.count_ones(~high & (high - 1)), 63 - block.leading_zeros(u64{high - low}));
-        high -= u32{1} << level;
-        total = fold.combine(total, tree[static_cast<int>((leaves + high) >> level)]);
-      }
+      total = add_nodes(fold, total, leaves + low, leaves + high);
       end = static_cast<int>(low * leaf_rows);
     }
     return add_rows(fold, total, begin, end);
   }
 
  private:
+  // Returns whether it has an extreme.
+  COLWARP_DEVICE bool fold_leaf(const F& fold, int leaf, int size, bool has_nulls) {
+    const int first = leaf * leaf_rows;
+    if constexpr (requires { fold.numbers; }) convert_to_doubles(fold, first);
+    bool is_extreme = false;
+    const auto fold_rows = [&](u32 valid) {
+      state total = fold.identity();
+      COLWARP_UNROLL
+      for (int i = 0; i < leaf_rows; ++i) {
+        COLWARP_UNROLL
+        for (int column = 0; column < columns; ++column) {
+          bool is_this_extreme = false;
+          const u64 item = fold.item(items[column][first + i], is_this_extreme);
+          const bool is_valid = ((valid >> i) & 1) != 0;
+          items[column][first + i] = is_valid ? item : F::null_item;
+          is_extreme |= is_valid && is_this_extreme;
+        }
+        total = add_row(fold, total, first + i);
+      }
+      nodes[leaves + leaf] = total;
+    };
+    if (!has_nulls && first + leaf_rows <= size) {
+      fold_rows(~u32{0});
+    } else {
+      const u32 staged = (u32{1} << min(size - first, int{leaf_rows})) - 1;
+      fold_rows(has_nulls ? staged & present.template run<leaf_rows>(first).words[0] : staged);
+    }
+    return is_extreme;
+  }
+
+  // Climbs from both ends of some leaves to the roots.
+  COLWARP_DEVICE state add_nodes(const F& fold, state total, u32 begin, u32 end) const {
+    COLWARP_LOOP
+    for (; begin < end && begin >= 2 * leaves / tree_leaves; begin = (begin + 1) / 2, end /= 2) {
+      if (begin % 2 != 0) total = fold.combine(total, nodes[begin]);
+      if (end % 2 != 0) total = fold.combine(total, nodes[end - 1]);
+    }
+    COLWARP_LOOP
+    for (; begin < end; ++begin) total = fold.combine(total, nodes[begin]);
+    return total;
+  }
+
   COLWARP_DEVICE void convert_to_doubles(const F& fold, int first) {
     COLWARP_UNROLL
     for (int column = 0; column < columns; ++column) {

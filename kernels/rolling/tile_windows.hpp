@@ -1,7 +1,7 @@
-// Short windows of a sliding_frame, from a tile that holds all their rows.
+// Short windows of a tile_frame, from a tile that holds all their rows.
 //
-// 1. Stage the rows, and find the windows. Each thread has a few neighbouring ones.
-// 2. Turn the values into items, and build a tree over them (tile_rows.hpp).
+// 1. Find the windows. Each thread has a few neighbouring ones. Times take the place of the values for that.
+// 2. Stage the values, turn them into items, and build trees over them (tile_rows.hpp).
 // 3. A thread cuts its windows at a row that they share. Each is then the previous one's prefix from the cut
 //    plus the rows that entered, and the next one's suffix plus the rows that left. Only the shortest suffix
 //    is long, and comes from the tree. Where windows share no row, as at a group's start, there is a new cut.
@@ -16,26 +16,13 @@
 
 namespace colwarp::detail {
 
-// Step i checks that tile i can hold its windows.
-struct find_long_hull {
-  sliding_frame frame;
-  int tile, capacity;
-  tile_leftovers* leftovers;
-
-  template <block B>
-  COLWARP_DEVICE void operator()(B block, i64 index) const {
-    if (frame.hull_of({index * tile, min((index + 1) * tile, frame.size)}).size() <= capacity) return;
-    raise_flag(block, &leftovers->has_any);
-    raise_flag(block, &leftovers->has_every_row);
-  }
-};
-
 template <class F>
 struct roll_tile {
   using state = state_of<F>;
-  static constexpr launch_shape shape = F::tuning.shape;
+  static constexpr launch_shape shape = F::tuning.shape_in_bulk();
   static constexpr int run_rows = shape.items;
   static constexpr int runs = shape.threads;
+  static_assert(F::tuning.capacity() < 1 << time_frame::place_bits);
 
   struct storage {
     tile_rows<F> rows;  // whose first items then take the results
@@ -49,44 +36,60 @@ struct roll_tile {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, storage& tile) const {
-    if (job.leftovers->has_every_row != 0) return;
+    const sliding_frame& fixed = job.frame.fixed;
+    const time_frame& over_time = job.frame.over_time;
     const i64 first_row = block.index() * B::tile;
-    const auto size = static_cast<int>(min<i64>(B::tile, job.frame.size - first_row));
-    const row_range hull = job.frame.hull_of({first_row, first_row + size});
-    const auto staged = static_cast<int>(hull.size());
-    stage(block, hull, tile.rows);
-    read_later_rows(block, {first_row, first_row + size});
-
-    constexpr int warp_rows = B::tile / B::warps;
-    const i64 warp_row = first_row + block.warp() * warp_rows;
-    const bool is_steady = job.frame.end - job.frame.begin >= run_rows - 1 &&
-                           job.frame.is_steady(block, {warp_row, warp_row + warp_rows});
+    const auto size = static_cast<int>(min<i64>(B::tile, fixed.size - first_row));
     constexpr int my_runs = runs / B::threads;
     const auto first_of = [&](int n) { return (block.thread() + n * B::threads) * run_rows; };
+    const auto rows_of = [&](int n) { return clamp(size - first_of(n), 0, int{run_rows}); };
+
     window_run<run_rows> windows[my_runs];
-    for (int n = 0; n < my_runs; ++n)
-      windows[n] = find_windows(block, first_row + first_of(n), size - first_of(n), hull, is_steady);
+    row_range hull;
+    bool is_steady = false;
+    if (over_time.is_present()) {
+      const time_hull times = over_time.hulls[block.index()];
+      if (job.leftovers->has_every_row != 0) return;
+      read_later_rows(block, {first_row, first_row + size});
+      over_time.stage(block, times, tile.rows.items[0]);
+      for (int n = 0; n < my_runs; ++n)
+        windows[n] = over_time.windows_from<run_rows>(block, times, tile.rows.items[0],
+                                                      first_row + first_of(n), rows_of(n));
+      block.sync();
+      stage(block, hull = times.staged(), tile.rows);
+    } else {
+      stage(block, hull = staged_rows(fixed.hull_of({first_row, first_row + size})), tile.rows);
+      read_later_rows(block, {first_row, first_row + size});
+      constexpr int warp_rows = B::tile / B::warps;
+      const i64 warp_row = first_row + block.warp() * warp_rows;
+      is_steady =
+          fixed.end - fixed.begin >= run_rows - 1 && fixed.is_steady(block, {warp_row, warp_row + warp_rows});
+      for (int n = 0; n < my_runs; ++n)
+        windows[n] = find_fixed_windows(block, first_row + first_of(n), rows_of(n), hull, is_steady);
+    }
     block.sync_staged();
 
-    if (tile.rows.fold_leaves(block, fold, staged, has_nulls())) raise_flag(block, &job.leftovers->has_any);
+    const auto staged = static_cast<int>(hull.size());
+    if (tile.rows.build(block, fold, staged, has_nulls(),
+                        over_time.is_present() ? staged : fixed.end - fixed.begin))
+      raise_flag(block, &job.leftovers->has_any);
     block.sync();
-    tile.rows.fold_levels(block, fold, staged,
-                          job.frame.is_fixed() ? min(job.frame.end - job.frame.begin, staged) : staged);
 
     u64 results[my_runs][run_rows];
     for (int n = 0; n < my_runs; ++n) {
       totals mine;
-      is_steady ? fold_steady(block, windows[n], tile.rows, mine)
-                : fold_any(block, windows[n], tile.rows, mine);
-      u32 valid = 0;
+      if (is_steady || has_one_cut(windows[n])) {
+        fold_at_one_cut(windows[n], is_steady, tile.rows, mine);
+      } else {
+        fold_any(windows[n], tile.rows, mine);
+      }
+      int counts[run_rows];
+      const u32 valid = count_values(block, windows[n], tile.rows, counts) & ((u32{1} << rows_of(n)) - 1);
       COLWARP_UNROLL
       for (int i = 0; i < run_rows; ++i) {
-        const int begin = windows[n].begins[i], end = windows[n].ends[i];
-        const int count = has_nulls() ? tile.rows.present.within(block, begin, end) : end - begin;
-        const bool is_valid = count >= job.min_periods && first_of(n) + i < size;
-        results[n][i] =
-            is_valid ? finish(block, first_row + first_of(n) + i, mine[i], count, hull.begin, tile.rows) : 0;
-        valid |= is_valid ? u32{1} << i : 0;
+        results[n][i] = ((valid >> i) & 1) != 0 ? finish(block, first_row + first_of(n) + i, mine[i],
+                                                         counts[i], hull.begin, tile.rows)
+                                                : 0;
       }
       tile.valid_results[first_of(n) / run_rows] = static_cast<u8>(valid);
     }
@@ -114,30 +117,32 @@ struct roll_tile {
 
   template <block B>
   COLWARP_DEVICE void read_later_rows(B block, row_range own) const {
+    const auto read_later = [&](const arranged_view& values) {
+      read_later_tile(block, values.get(), values.bytes, own);
+    };
+    if (block.warp() != B::warps - 1) return;  // which spares the others their addresses
+    if (job.frame.over_time.is_present()) read_later(job.frame.over_time.times);
     COLWARP_UNROLL
-    for (int column = 0; column < tile_rows<F>::columns; ++column)
-      read_later_tile(block, job.columns[column].get(), job.columns[column].bytes, own);
-    if (job.frame.is_fixed()) return;
-    read_later_tile(block, {job.frame.preceding, 0, {}, job.frame.size}, sizeof(i32), own);
-    read_later_tile(block, {job.frame.following, 0, {}, job.frame.size}, sizeof(i32), own);
+    for (int column = 0; column < tile_rows<F>::columns; ++column) read_later(job.columns[column]);
   }
 
-  // They count from the first staged row. Also with unsorted times, they stay inside the hull and in order.
+  // They count from the first staged row, and stay inside the hull and in order.
   template <block B>
-  COLWARP_DEVICE window_run<run_rows> find_windows(B block, i64 row, int rows_left, row_range hull,
-                                                   bool is_steady) const {
+  COLWARP_DEVICE window_run<run_rows> find_fixed_windows(B block, i64 row, int count, row_range hull,
+                                                         bool is_steady) const {
+    const sliding_frame& frame = job.frame.fixed;
     const auto own = static_cast<u32>(row - hull.begin);
     const auto place_of = [&](int offset) { return static_cast<int>(own + offset); };
     window_run<run_rows> run;
     if (is_steady) {
       COLWARP_UNROLL
       for (int i = 0; i < run_rows; ++i) {
-        run.begins[i] = place_of(job.frame.begin + i);
-        run.ends[i] = place_of(job.frame.end + i);
+        run.begins[i] = place_of(frame.begin + i);
+        run.ends[i] = place_of(frame.end + i);
       }
       return run;
     }
-    run = job.frame.windows_from<run_rows>(block, row, clamp(rows_left, 0, int{run_rows}));
+    run = frame.windows_from<run_rows>(block, row, count);
     const auto staged = static_cast<int>(hull.size());
     int begin = 0, end = 0;
     COLWARP_UNROLL
@@ -148,25 +153,36 @@ struct roll_tile {
     return run;
   }
 
-  // One row enters and one leaves at each step, and one cut serves all the windows.
-  template <block B>
-  COLWARP_DEVICE void fold_steady(B block, const window_run<run_rows>& run, const tile_rows<F>& rows,
-                                  totals& mine) const {
-    const int begin = run.begins[0], cut = run.ends[0];
-    state suffix = mine[run_rows - 1] =
-        rows.add_range(block, fold, fold.identity(), begin + run_rows - 1, cut);
-    COLWARP_UNROLL
-    for (int i = run_rows - 2; i >= 0; --i) mine[i] = suffix = rows.add_row(fold, suffix, begin + i);
-    state prefix = fold.identity();
-    COLWARP_UNROLL
-    for (int i = 1; i < run_rows; ++i) {
-      prefix = rows.add_row(fold, prefix, cut + i - 1);
-      mine[i] = fold.combine(mine[i], prefix);
-    }
+  COLWARP_DEVICE static bool has_one_cut(const window_run<run_rows>& run) {
+    constexpr int last = run_rows - 1, most_steps = 2 * tile_rows<F>::longest_walk;
+    return run.begins[last] <= run.ends[0] && run.begins[last] - run.begins[0] <= most_steps &&
+           run.ends[last] - run.ends[0] <= most_steps;
   }
 
-  template <block B>
-  COLWARP_DEVICE void fold_any(B block, const window_run<run_rows>& run, const tile_rows<F>& rows,
+  // In a steady run, one row enters and one leaves at each step.
+  COLWARP_DEVICE void fold_at_one_cut(const window_run<run_rows>& run, bool is_steady,
+                                      const tile_rows<F>& rows, totals& mine) const {
+    mine[run_rows - 1] = rows.add_range(fold, fold.identity(), run.begins[run_rows - 1], run.ends[0]);
+    const auto sweep = [&](auto add_leaving, auto add_entering) {
+      COLWARP_UNROLL
+      for (int i = run_rows - 2; i >= 0; --i) mine[i] = add_leaving(mine[i + 1], i);
+      state prefix = fold.identity();
+      COLWARP_UNROLL
+      for (int i = 1; i < run_rows; ++i)
+        mine[i] = fold.combine(mine[i], prefix = add_entering(prefix, i - 1));
+    };
+    if (is_steady) {
+      return sweep([&](const state& total, int i) { return rows.add_row(fold, total, run.begins[0] + i); },
+                   [&](const state& total, int i) { return rows.add_row(fold, total, run.ends[0] + i); });
+    }
+    sweep([&](const state& total,
+              int i) { return rows.template add_few_rows<3>(fold, total, run.begins[i], run.begins[i + 1]); },
+          [&](const state& total, int i) {
+            return rows.template add_few_rows<1>(fold, total, run.ends[i], run.ends[i + 1]);
+          });
+  }
+
+  COLWARP_DEVICE void fold_any(const window_run<run_rows>& run, const tile_rows<F>& rows,
                                totals& mine) const {
     int cuts[run_rows];
     mine[0] = fold.identity();
@@ -187,10 +203,27 @@ struct roll_tile {
         suffix = fold.identity();
         suffix_begin = cuts[i];
       }
-      suffix = rows.add_range(block, fold, suffix, run.begins[i], suffix_begin);
+      suffix = rows.add_range(fold, suffix, run.begins[i], suffix_begin);
       suffix_begin = run.begins[i];
       mine[i] = fold.combine(suffix, mine[i]);
     }
+  }
+
+  // Returns a bit for each window that has enough of them.
+  template <block B>
+  COLWARP_DEVICE u32 count_values(B block, const window_run<run_rows>& run, const tile_rows<F>& rows,
+                                  int (&counts)[run_rows]) const {
+    COLWARP_UNROLL
+    for (int i = 0; i < run_rows; ++i) counts[i] = run.ends[i] - run.begins[i];
+    if (has_nulls()) {
+      COLWARP_UNROLL
+      for (int i = 0; i < run_rows; ++i) counts[i] = rows.present.within(block, run.begins[i], run.ends[i]);
+    }
+    const auto fewest = static_cast<int>(min<i64>(job.min_periods, tile_rows<F>::capacity + 1));
+    u32 enough = 0;
+    COLWARP_UNROLL
+    for (int i = 0; i < run_rows; ++i) enough |= counts[i] >= fewest ? u32{1} << i : 0;
+    return enough;
   }
 
   template <block B>
@@ -204,6 +237,8 @@ struct roll_tile {
       COLWARP_LOOP
       while (has_nulls() && !rows.present[place]) ++place;
       return origin + place;
+    } else if constexpr (requires { fold.finish(block, total, count); }) {
+      return fold.finish(block, total, count);
     } else {
       return fold.finish(total, count);
     }

@@ -20,6 +20,6 @@ void launch(launcher& device, const lag_request& work) {
   launch_over(device, lag_in_groups{work.job, {starts.data()}}, size);
 }
 
-const launches<window_bounds_request, group_bounds_request, lag_request> entered;
+const launches<window_bounds_request, group_bounds_request, lag_request, each<note_demand>> entered;
 
 }  // namespace colwarp::detail

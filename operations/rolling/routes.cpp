@@ -39,7 +39,7 @@ void settle_columns(call& step, const rolling_columns& columns, condition when) 
 }
 
 tile_leftovers* run_tiles(call& step, const rolling_request& job, const rolling_columns& columns,
-                          tile_fold fold, const sliding_frame& frame) {
+                          tile_fold fold, const tile_frame& frame) {
   auto* leftovers = data_of<tile_leftovers>(step.temporary(data_type::opaque(sizeof(tile_leftovers)), 1));
   step.device()->fill(leftovers, 0, sizeof(tile_leftovers));
   arranged_view values = columns.values;
@@ -70,7 +70,7 @@ void run_over_windows(call& step, window_plan& windows, rolling_request job, con
   condition when;
   if (route && frame) {
     job.leftovers = run_tiles(step, job, columns, route->fold, *frame);
-    if (frame->is_fixed() && !route->has_extremes) return;
+    if (!windows.is_over_time() && !route->has_extremes) return;
     when = {&job.leftovers->has_any};
     job.frame = windows.frame_if(step, when, *frame, min_periods);
   } else {

@@ -7,12 +7,17 @@
 namespace colwarp::detail {
 
 void launch(launcher& device, const rolling_tile_request& work) {
-  const tile_job& job = work.job;
   const auto roll_with = [&]<class F>(const F& fold) {
-    const i64 tiles = divide_up(job.frame.size, F::tuning.shape.tile());
-    if (!job.frame.is_fixed())
+    tile_job job = work.job;
+    const i64 tiles = divide_up(job.frame.fixed.size, F::tuning.shape.tile());
+    buffer<time_hull> hulls;
+    if (time_frame& over_time = job.frame.over_time; over_time.is_present()) {
+      hulls = {device, tiles};
+      over_time.hulls = hulls.data();
       launch_each(device, tiles,
-                  find_long_hull{job.frame, F::tuning.shape.tile(), F::tuning.capacity(), job.leftovers});
+                  find_time_hull{over_time, F::tuning.shape.tile(), F::tuning.capacity(),
+                                 &job.leftovers->has_every_row, &job.leftovers->has_any});
+    }
     device.launch(roll_tile<F>{job, fold}, tiles);
   };
   const agg aggregate = work.reducer.aggregate;

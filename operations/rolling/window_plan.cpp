@@ -90,58 +90,58 @@ window_edge window_plan::load_edge(std::string_view name, const window_bound& bo
   return {divide_down(direction * distance + (is_past ? unit : unit - 1), unit)};
 }
 
-void window_plan::load_times(call& step, const column& on, find_window_bounds& search) {
+void window_plan::load_times(const column& on) {
   const std::string_view operation = work_.operation();
-  const column times = step.on_device(step.decoded(on));
+  const column times = work_.on_device(work_.decoded(on));
   work_.require_no_null(view_of(times), [operation](const fault& found) {
     fail(error_kind::value, operation, "on is null at row ", found.row());
   });
-  search.unsorted = work_.add_check([operation](const fault& found) {
+  search_.unsorted = work_.add_check([operation](const fault& found) {
     fail(error_kind::value, operation, "on is not sorted: row ", found.row(),
          " belongs before an earlier row; sort the rows by on first");
   });
-  search.times = groups_.view(step, times);
-  search.sign = format_of(times.type()).sign_bit();
+  search_.times = groups_.view(work_, times);
+  search_.sign = format_of(times.type()).sign_bit();
 }
 
 window_plan::window_plan(call& work, const window& frame, i64 size)
     : work_(work), frame_(frame), size_(size), groups_(work, frame.by, size) {
-  call step = work_.part();
-  find_window_bounds search{};
-  if (frame_.on) load_times(step, *frame_.on, search);
+  if (frame_.on) load_times(*frame_.on);
 
   // A centred window of an even number of rows has its extra row at the start.
   const closed_ends closed = frame_.center && !frame_.on ? closed_ends::left : frame_.closed;
-  begin_ = load_edge("preceding", frame_.preceding, -1,
-                     closed == closed_ends::right || closed == closed_ends::neither);
-  end_ = load_edge(frame_.center ? "preceding" : "following",
-                   frame_.center ? frame_.preceding : frame_.following, 1,
-                   closed == closed_ends::right || closed == closed_ends::both);
+  search_.begin = load_edge("preceding", frame_.preceding, -1,
+                            closed == closed_ends::right || closed == closed_ends::neither);
+  search_.end = load_edge(frame_.center ? "preceding" : "following",
+                          frame_.center ? frame_.preceding : frame_.following, 1,
+                          closed == closed_ends::right || closed == closed_ends::both);
 
   if (!frame_.on && !groups_.is_grouped() && (has_fixed_edges() || !frame_.center)) {
-    preceding_ = begin_.factor != 0 ? begin_.per_row
-                                    : integer_column{.first = within_rows(1 - begin_.constant, size_)};
-    following_ =
-        end_.factor != 0 ? end_.per_row : integer_column{.first = within_rows(end_.constant - 1, size_)};
+    preceding_ = search_.begin.factor != 0
+                     ? search_.begin.per_row
+                     : integer_column{.first = within_rows(1 - search_.begin.constant, size_)};
+    following_ = search_.end.factor != 0
+                     ? search_.end.per_row
+                     : integer_column{.first = within_rows(search_.end.constant - 1, size_)};
     has_bounds_ = true;
   } else if (frame_.on || !has_fixed_edges()) {
-    write_bounds(search);
+    search_.input_rows = groups_.order();
   }
+  search_.groups = {size_};
 }
 
-void window_plan::write_bounds(find_window_bounds search) {
-  search.begin = begin_;
-  search.end = end_;
-  search.groups = {size_};
-  if (frame_.on || !has_fixed_edges()) search.input_rows = groups_.order();
-  const column preceding = allocate_row_numbers(work_, size_);
-  const column following = allocate_row_numbers(work_, size_);
-  search.preceding = numbers_of(preceding);
-  search.following = numbers_of(following);
-  work_.device()->run(window_bounds_request{search, groups_.start_words()});
-  preceding_ = work_.integers(preceding);
-  following_ = work_.integers(following);
-  has_bounds_ = true;
+void window_plan::write_bounds(condition when) {
+  if (search_.preceding.data == nullptr) {
+    const column preceding = allocate_row_numbers(work_, size_);
+    const column following = allocate_row_numbers(work_, size_);
+    preceding_ = work_.integers(preceding);
+    following_ = work_.integers(following);
+    search_.preceding = numbers_of(preceding);
+    search_.following = numbers_of(following);
+  }
+  search_.when = when;
+  work_.device()->run(window_bounds_request{search_, groups_.start_words()});
+  has_bounds_ = when.word == nullptr;
 }
 
 window_frame window_plan::frame(i64 min_periods) {
@@ -149,39 +149,44 @@ window_frame window_plan::frame(i64 min_periods) {
   return {preceding_, following_, size_, min_periods};
 }
 
-std::optional<sliding_frame> window_plan::sliding(int longest) const {
+std::optional<tile_frame> window_plan::sliding(int longest) const {
   if (!has_fixed_edges()) return {};
-  if (frame_.on) {
-    if (preceding_.bytes != 4) return {};
-    return sliding_frame{
-        .size = size_, .preceding = preceding_.rows.data<i32>(), .following = following_.rows.data<i32>()};
-  }
+  if (frame_.on) return tile_frame{{size_}, search_.over_time(groups_.start_words())};
   const i64 begin = reach().begin;
   const i64 end = max(reach().end, begin);
   if (max<i64>(end, 1) - min<i64>(begin, 0) > longest) return {};
-  return sliding_frame{.size = size_,
-                       .begin = static_cast<int>(begin),
-                       .end = static_cast<int>(end),
-                       .groups = {groups_.start_words(), size_}};
+  return tile_frame{{.size = size_,
+                     .begin = static_cast<int>(begin),
+                     .end = static_cast<int>(end),
+                     .groups = {groups_.start_words(), size_}}};
 }
 
-window_frame window_plan::frame_if(call& step, condition when, const sliding_frame& windows,
-                                   i64 min_periods) {
+window_frame window_plan::frame_if(call& step, condition when, const tile_frame& windows, i64 min_periods) {
   if (has_bounds_) return frame(min_periods);
+  if (frame_.on) {
+    if (demand_ == nullptr) {
+      demand_ = data_of<bounds_demand>(work_.temporary(data_type::opaque(sizeof(bounds_demand)), 1));
+      work_.device()->fill(demand_, 0, sizeof(bounds_demand));
+    }
+    work_.device()->run(each<note_demand>{1, {when, demand_}});
+    write_bounds({&demand_->is_due});
+    return {preceding_, following_, size_, min_periods};
+  }
   const column preceding = allocate_row_numbers(step, size_);
   const column following = allocate_row_numbers(step, size_);
-  step.device()->run(group_bounds_request{when, {windows, numbers_of(preceding), numbers_of(following)}});
+  step.device()->run(
+      group_bounds_request{when, {windows.fixed, numbers_of(preceding), numbers_of(following)}});
   return {step.integers(preceding), step.integers(following), size_, min_periods};
 }
 
 row_range window_plan::reach() const {
   if (frame_.on || !has_fixed_edges()) return {-size_, size_};
-  return {within_rows(begin_.constant, size_), within_rows(end_.constant, size_)};
+  return {within_rows(search_.begin.constant, size_), within_rows(search_.end.constant, size_)};
 }
 
 bool window_plan::can_be_null(bool has_nulls, i64 min_periods) const {
   if (min_periods == 0) return false;
-  const bool holds_own_row = has_fixed_edges() && begin_.constant <= 0 && end_.constant > 0;
+  const bool holds_own_row = has_fixed_edges() && search_.begin.constant <= 0 && search_.end.constant > 0;
   return has_nulls || min_periods > 1 || !holds_own_row;
 }
 

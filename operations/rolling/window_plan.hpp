@@ -15,12 +15,12 @@ class window_plan {
   window_plan(call& work, const window& frame, i64 size);
 
   row_groups& groups() { return groups_; }
-  // In groups, the first call may write every row's bounds.
+  // In groups or over time, the first call may write every row's bounds.
   window_frame frame(i64 min_periods);
   // The windows as tiles take them, unless a bound is a column or the windows are known to be longer.
-  std::optional<sliding_frame> sliding(int longest) const;
+  std::optional<tile_frame> sliding(int longest) const;
   // As frame(), for kernels that run only `when`, after the tiles of `windows`.
-  window_frame frame_if(call& step, condition when, const sliding_frame& windows, i64 min_periods);
+  window_frame frame_if(call& step, condition when, const tile_frame& windows, i64 min_periods);
 
   // Of one length throughout, so not in groups.
   bool is_fixed() const { return has_fixed_edges() && !frame_.on && !groups_.is_grouped(); }
@@ -31,17 +31,18 @@ class window_plan {
 
  private:
   window_edge load_edge(std::string_view name, const window_bound& bound, int direction, bool is_past);
-  void load_times(call& step, const column& on, find_window_bounds& search);
-  void write_bounds(find_window_bounds search);
-  bool has_fixed_edges() const { return begin_.factor == 0 && end_.factor == 0; }
+  void load_times(const column& on);
+  void write_bounds(condition when);
+  bool has_fixed_edges() const { return search_.begin.factor == 0 && search_.end.factor == 0; }
 
   call& work_;
   const window& frame_;
   i64 size_;
   row_groups groups_;
-  window_edge begin_, end_;
+  find_window_bounds search_{};
   integer_column preceding_, following_;
   bool has_bounds_ = false;
+  bounds_demand* demand_ = nullptr;  // once they have been written on a condition
 };
 
 }  // namespace colwarp::detail

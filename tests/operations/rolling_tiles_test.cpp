@@ -1,6 +1,7 @@
 // Short windows from a tile, and what it leaves to the tree.
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "kernels/rolling/tile_folds.hpp"
@@ -66,6 +67,63 @@ TEST_P(WindowTiles, TimesEitherSideOfWhatATileHolds) {
         by_row(type_id::int64, size, [&](int64_t row) { return std::min(row + 1, length); });
     EXPECT_TRUE(same(rolling(on, ones, agg::sum, {.preceding = length, .on = times}), expected));
   }
+}
+
+// Edges stand still in a gap, and leap over a burst.
+TEST_P(WindowTiles, TimesWithBurstsAndGapsOverWholeTiles) {
+  const int64_t size = 3 * widest.shape.tile() + 5;
+  for (const int64_t span : {3, 40, 900}) {
+    int64_t time = -999, burst = 0;
+    const column times = by_row(random.pick({type_id::int32, type_id::int64}), size, [&](int64_t) {
+      if (burst-- > 0) return time;
+      if (random.between(0, 60) == 0) burst = random.pick({7, 15, 60});
+      return time += random.between(0, 99) == 0 ? span : random.between(0, 3);
+    });
+    const window frame{.preceding = span, .following = random.pick({-2, 0, 0, 9}), .on = times};
+    for (const agg aggregate : {agg::mean, random.pick({agg::count, agg::argmax, agg::var})})
+      ASSERT_TRUE(
+          agrees_at_some_rows(any_aggregation(plain_values(type_id::float64, size), aggregate), frame));
+  }
+}
+
+TEST_P(WindowTiles, ADescentInAWholeTileIsReported) {
+  const int64_t size = 2 * widest.shape.tile(), wrong = random.between(1, size - 1);
+  const column times = by_row(type_id::int64, size, [&](int64_t row) { return row == wrong ? -9 : row; });
+  for (const agg aggregate : {agg::sum, agg::count}) {
+    EXPECT_TRUE(fails(error_kind::value, "rolling", {"not sorted", "row " + std::to_string(wrong) + " "},
+                      [&] { rolling(on, times, aggregate, {.preceding = 20, .on = times}).wait(); }));
+  }
+}
+
+// The first needs no bounds for each row, the second writes them, and the others find them written.
+TEST_P(WindowTiles, AggregatesOverTimeShareTheBoundsThatOneNeeds) {
+  const int64_t size = 1500;
+  const column times = by_row(type_id::int64, size, [](int64_t row) { return row / 2; });
+  const column values = by_row(type_id::int64, size, [&](int64_t) { return random.between(-99, 99); });
+  const std::vector<aggregation> wanted{{values, agg::max},
+                                        {.values = values, .aggregate = agg::cov, .other = times},
+                                        {.values = times, .aggregate = agg::cov, .other = values},
+                                        {values, agg::count}};
+  const window frame{.preceding = 720, .on = times};
+  const table together = rolling(on, wanted, frame);
+  for (std::size_t i = 0; i < wanted.size(); ++i)
+    EXPECT_TRUE(same(together[i], rolling(on, wanted[i], frame)));
+  EXPECT_TRUE(agrees_at_some_rows(wanted[2], frame));
+}
+
+TEST_P(WindowTiles, TheMeanOfAnExactSumIsRoundedAsADivisionIs) {
+  const int64_t size = 700;
+  const double scale = random.pick({0x1p-1000, 1.0, 0x1p900});
+  double sum = 0;
+  std::vector<double> values, means;
+  for (int64_t row = 0; row < size; ++row) {
+    const auto whole = static_cast<double>(random.between(0, int64_t{1} << 42));
+    sum += values.emplace_back(row == size - 1 ? HUGE_VAL : whole * scale);
+    means.push_back(sum / static_cast<double>(row + 1));
+  }
+  const column times = by_row(type_id::int64, size, [](int64_t row) { return row; });
+  for (const window& frame : {window{size}, window{.preceding = size, .on = times}})
+    EXPECT_TRUE(same(rolling(on, column::view(values), agg::mean, frame), column::view(means)));
 }
 
 TEST_P(WindowTiles, AnExtremeValueChangesOnlyItsOwnWindows) {
