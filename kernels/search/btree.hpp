@@ -71,7 +71,7 @@ struct build_index {
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
     const span<const T> keys = job.keys();
-    if (!locality.is_scattered() || keys.size == 0) return;
+    if (locality.get() == query_locality::ascending || keys.size == 0) return;
     int level = 1;
     for (i64 i = block.index() * B::threads + block.thread(); i < index.size();
          i += block.count() * B::threads) {

@@ -8,6 +8,7 @@
 // For both layouts see Khuong and Morin, "Array Layouts for Comparison-Based Searching" (2017).
 #pragma once
 
+#include "kernels/search/breadth_first.hpp"
 #include "kernels/search/btree.hpp"
 #include "kernels/search/job.hpp"
 #include "kernels/search/locality.hpp"
@@ -35,10 +36,13 @@ struct search_index {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, sized_storage& storage) const {
-    if (!locality.is_scattered()) return;
+    if (locality.get() != query_locality::scattered) return;
 
     const span<const T> keys = job.keys();
-    load_top(block, storage.at<T>(0));
+    T* top = storage.at<T>(0);
+    load_breadth_first(block, top, index.top_bits, [&](i64 rank) {
+      return index.entries[min(index.starts[index.top] + rank, index.size() - 1)];
+    });
     T* held = storage.at<T>(sizeof(T) << index.top_bits);
     block.stage(held, index.entries + index.starts[index.top - 1], index.held_nodes * node_keys);
     block.sync_staged();
@@ -52,7 +56,10 @@ struct search_index {
       i64 node[depth];
       COLWARP_UNROLL
       for (int n = 0; n < depth; ++n) is_past[n] = job.is_before(last_key, queries[n]);
-      search_top(storage, queries, node);
+      u32 paths[depth];
+      search_breadth_first(top, index.top_bits, job.is_before, queries, paths);
+      COLWARP_UNROLL
+      for (int n = 0; n < depth; ++n) node[n] = paths[n] - (u32{1} << index.top_bits);
       for (int level = index.top - 1; level > 0; --level) {
         // A query past the last key would walk off the level, as could any with an inconsistent comparator.
         const i64 last_node = ((index.starts[level + 1] - index.starts[level]) >> bits.node_bits) - 1;
@@ -64,7 +71,13 @@ struct search_index {
         }
       }
       if constexpr (leaf_keys > line_keys) {
-        search_long_leaves(block, keys, queries, node);
+        int guesses[depth];
+        COLWARP_UNROLL
+        for (int n = 0; n < depth; ++n) {
+          const T* upper = index.entries + clamp(node[n], i64{1}, index.starts[2] - 1);
+          guesses[n] = interpolate(block, upper[-1], *upper, queries[n]);
+        }
+        search_long_leaves(block, keys, queries, guesses, true, node);
       } else {
         COLWARP_UNROLL
         for (int n = 0; n < depth; ++n) node[n] = search_leaf(block, keys, node[n], queries[n]);
@@ -77,34 +90,7 @@ struct search_index {
     }
   }
 
- private:
-  // Breadth first, with the root at 1. In sorted order the probes of one step would all share a bank.
-  template <block B>
-  COLWARP_DEVICE void load_top(B block, T* tree) const {
-    for (int i = 1 + block.thread(); i < 1 << index.top_bits; i += B::threads) {
-      const int depth = 63 - block.leading_zeros(i);
-      const int rank = ((2 * (i - (1 << depth)) + 1) << (index.top_bits - 1 - depth)) - 1;
-      tree[i] = index.entries[min(index.starts[index.top] + rank, index.size() - 1)];
-    }
-  }
-
-  // Places count bytes, which spares each step a multiply.
-  template <int N>
-  COLWARP_DEVICE void search_top(sized_storage& tree, const uninitialized<T, N>& queries,
-                                 i64 (&nodes)[N]) const {
-    u32 at[N];
-    for (u32& root : at) root = sizeof(T);
-    COLWARP_LOOP
-    for (int bit = 0; bit < index.top_bits; ++bit) {
-      COLWARP_UNROLL
-      for (int n = 0; n < N; ++n)
-        at[n] +=
-            at[n] + (job.is_before(*tree.at<T>(static_cast<int>(at[n])), queries[n]) ? u32{sizeof(T)} : 0);
-    }
-    COLWARP_UNROLL
-    for (int n = 0; n < N; ++n) nodes[n] = at[n] / u32{sizeof(T)} - (u32{1} << index.top_bits);
-  }
-
+ protected:
   template <int Keys, block B>
   COLWARP_DEVICE int count_before(B block, const T* first, const T& query, bool is_read_once) const {
     constexpr int width = min<int>(Keys, sizeof(bytes16) / sizeof(T));
@@ -178,7 +164,7 @@ struct search_index {
     const i64 first = first_key_of(keys, leaf);
     const bool is_whole = is_whole_leaf(keys, first);
     // Keys that no cache could hold should leave the levels above them there.
-    const bool is_read_once = IsLarge || keys.size > job.most_cached_keys;
+    const bool is_read_once = keys.size > job.most_cached_keys;
     const int before =
         count_together<line_keys>(block, is_whole ? keys.data + first : index.entries, query, is_read_once);
     return is_whole ? first + min(before, line_keys - 1) : search_partial_leaf(keys, first, query);
@@ -187,11 +173,10 @@ struct search_index {
   // Where in its leaf a query would lie if the keys there were evenly spaced. Any guess gives the right
   // answer.
   template <block B>
-  COLWARP_DEVICE int interpolate(B block, i64 leaf, const T& query) const {
+  COLWARP_DEVICE int interpolate(B block, const T& lower, const T& upper, const T& query) const {
     const auto& order = job.is_before.less;
-    const T* upper = index.entries + clamp(leaf, i64{1}, index.starts[2] - 1);
-    const T lowest = order.sortable_key(upper[-1]);
-    const u64 width = order.sortable_key(*upper) - lowest;
+    const T lowest = order.sortable_key(lower);
+    const u64 width = order.sortable_key(upper) - lowest;
     const u64 offset = min<u64>(order.sortable_key(query) - lowest, width);
     const int shift = max(48 - block.leading_zeros(width), 0);  // to 16 bits
     return static_cast<int>(static_cast<u32>(offset >> shift) * leaf_keys /
@@ -214,17 +199,14 @@ struct search_index {
   // then reads the line beside that, and bisects from there on.
   template <block B, int N>
   COLWARP_DEVICE void search_long_leaves(B block, span<const T> keys, const uninitialized<T, N>& queries,
-                                         i64 (&places)[N]) const {
-    int guess[N];
+                                         int (&guess)[N], bool is_read_once, i64 (&places)[N]) const {
     candidates left[N];
-    COLWARP_UNROLL
-    for (int n = 0; n < N; ++n) guess[n] = interpolate(block, places[n], queries[n]);
     COLWARP_UNROLL
     for (int n = 0; n < N; ++n) {
       places[n] = first_key_of(keys, places[n]);
       const int line = left[n].line_near(guess[n]);
       const T* first = is_whole_leaf(keys, places[n]) ? keys.data + places[n] + line : index.entries;
-      left[n].narrow(line, count_together<line_keys>(block, first, queries[n], true));
+      left[n].narrow(line, count_together<line_keys>(block, first, queries[n], is_read_once));
     }
     COLWARP_UNROLL
     for (int n = 0; n < N; ++n) {
@@ -235,7 +217,8 @@ struct search_index {
       COLWARP_LOOP
       while (left[n].low < left[n].high) {
         const int line = left[n].line_near(guess[n]);
-        left[n].narrow(line, count_before<line_keys>(block, keys.data + places[n] + line, queries[n], true));
+        left[n].narrow(
+            line, count_before<line_keys>(block, keys.data + places[n] + line, queries[n], is_read_once));
         guess[n] = (left[n].low + left[n].high) / 2;
       }
       places[n] += left[n].low;

@@ -53,6 +53,15 @@ struct search_job {
   bitmap query_validity = {};
   const valid_run* run = nullptr;  // needed only where keys or queries can be null
   i64 most_cached_keys = (i64{64} << 20) / sizeof(T);
+  i64 most_placed_queries = i64{1} << 27;  // at a time, which bounds the scratch of by_region.hpp
+
+  search_job for_queries(i64 first, i64 count) const {
+    search_job part = *this;
+    part.queries = queries.slice(first, count);
+    part.out += first;
+    part.query_validity = query_validity.from(first);
+    return part;
+  }
 
   COLWARP_DEVICE span<const T> keys() const {
     return run == nullptr ? sorted : sorted.slice(run->rows.begin, run->rows.size());

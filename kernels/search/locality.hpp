@@ -1,17 +1,28 @@
-// Whether the queries roughly ascend. The first query of each tile is searched for, and compared with the
-// next tile's. Both search kernels are launched, and the one that does not suit returns at once, so the host
-// never waits.
+// How near each other the queries lie. The first query of each tile is searched for, and compared with the
+// next tile's. The kernels for every case are launched, and those that do not suit return at once, so the
+// host never waits.
 #pragma once
 
 #include "kernels/device/block.hpp"
 
 namespace colwarp::detail {
 
-struct query_locality {
-  const u32* descents = nullptr;  // tiles whose first query comes after the next tile's
-  u32 tolerated = 0;
+// The tiles whose first query comes after the next tile's. It starts as zeros.
+struct query_descents {
+  u32 all;
+  u32 far;  // by more keys than a cache holds
+};
 
-  COLWARP_DEVICE bool is_scattered() const { return descents != nullptr && *descents > tolerated; }
+struct query_locality {
+  enum kind { ascending, scattered, spread };
+
+  const query_descents* descents = nullptr;
+  query_descents tolerated = {};
+
+  COLWARP_DEVICE kind get() const {
+    if (descents == nullptr || descents->all <= tolerated.all) return ascending;
+    return descents->far <= tolerated.far ? scattered : spread;
+  }
 };
 
 // Step i places the first query of tile i, and the last step the last query.
@@ -20,7 +31,7 @@ struct search_tile_start {
   Job job;
   i64 tile;
   i64* places;
-  u32* descents;
+  query_descents* descents;
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, i64 index) const {
@@ -29,9 +40,12 @@ struct search_tile_start {
     };
     const auto keys = job.keys();
     const i64 place = places[index] = job.find(keys, query_of(index));
-    if (place > 0 && !job.is_before(keys[place - 1], query_of(index + 1))) {
-      block.atomic_add(descents, u32{1}, scope::device);
-    }
+    const auto descends_past = [&](i64 skipped) {
+      return place > skipped && !job.is_before(keys[place - 1 - skipped], query_of(index + 1));
+    };
+    if (!descends_past(0)) return;
+    block.atomic_add(&descents->all, u32{1}, scope::device);
+    if (descends_past(job.most_cached_keys / 4)) block.atomic_add(&descents->far, u32{1}, scope::device);
   }
 };
 

@@ -24,7 +24,7 @@ struct search_nearby {
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& staged) const {
-    if (locality.is_scattered()) return;
+    if (locality.get() != query_locality::ascending) return;
     const span<const T> keys = job.keys();
     for (i64 tile = block.index(); tile * B::tile < job.queries.size; tile += block.count()) {
       const auto queries = job.template load_queries<B::items>(block, tile * B::tile);
