@@ -13,6 +13,10 @@
 
 namespace colwarp::detail {
 
+// Only the commonest update is worth a second kernel.
+template <class Update>
+inline constexpr bool has_roomy_kernel = is_same<Update, add_exactly>;
+
 // Two blocks share a multiprocessor, and their many threads hide the waits for the table. A roomy block has
 // one to itself, for a cache that holds all groups.
 template <class Update, bool IsRoomy = false>
@@ -20,7 +24,7 @@ struct aggregate_rows {
   static constexpr launch_shape shape =
       IsRoomy ? launch_shape{.threads = 1024, .items = 6}
               : launch_shape{.threads = 768, .items = reads_wide_rows<Update> ? 2 : 4, .min_resident = 2};
-  static constexpr bool is_compute_bound = is_same<Update, add_exactly>;
+  static constexpr bool is_compute_bound = is_same<Update, add_exactly> && !IsRoomy;
   template <block B>
   using shared = sized_storage;
 

@@ -128,6 +128,7 @@ struct aggregate_columns {
                                    static_cast<u32>(plan.entries) / tagged_entries::bucket_size};
       find_cells([&](u64 word) { return entries.find(block, word); });
     } else {
+      claim_new_runs(block, held, plan, words);
       find_cells([&](u64 word) { return find_entry(block, held, plan, word); });
     }
     return find_slots(block, words, places);

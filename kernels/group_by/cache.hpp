@@ -31,8 +31,21 @@ COLWARP_DEVICE int find_entry(B block, u64* words, const cache_plan& plan, u64 w
   return static_cast<int>(entry);
 }
 
-// The same for a thread's rows. Nearly all are found by two probes, which take no loop and so keep a warp
-// together.
+// All lanes in a new run would claim its entry at once, and take turns at that. So a few go ahead.
+template <block B>
+COLWARP_DEVICE void claim_new_runs(B block, u64* words, const cache_plan& plan,
+                                   const u64 (&wanted)[B::items]) {
+  if constexpr (B::warp_width > 1) {
+    if (!plan.meets_new_runs) return;
+    constexpr int spacing = 8;
+    if (block.lane() % spacing == spacing - 1)
+      find_entry(block, words, plan, item_at(block, wanted, block.lane() / spacing % B::items));
+    block.sync_warp();
+  }
+}
+
+// As find_entry for a thread's rows. Nearly all are found by two probes, which take no loop and so keep a
+// warp together.
 template <block B>
 COLWARP_DEVICE void find_entries(B block, u64* words, const cache_plan& plan, const u64 (&wanted)[B::items],
                                  int (&entries)[B::items]) {
@@ -79,7 +92,11 @@ struct cache_steps {
 
   COLWARP_DEVICE cache_steps(B block, u64* words, const cache_plan& plan, const Update&,
                              const thread_rows<B>& mine) {
-    if constexpr (IsRoomy) find_entries(block, words, plan, mine.words, entries);
+    if constexpr (IsRoomy) {
+      find_entries(block, words, plan, mine.words, entries);
+    } else {
+      claim_new_runs(block, words, plan, mine.words);
+    }
   }
 
   COLWARP_DEVICE int entry(B block, u64* words, const cache_plan& plan, u64 word, int item) const {

@@ -15,6 +15,7 @@ struct cache_plan {
   bool is_direct = false;  // a key's entry is its slot in the table
   bool is_tagged = false;  // see tagged_entries.hpp
   bool holds_all = false;
+  bool meets_new_runs = false;                 // all through the pass
   bool takes_neighbours = false;               // a block's tiles lie side by side
   int block_rows = 1 << (cache_row_bits - 1);  // between one flush and the next
   int copy_mask = (1 << copy_bits) - 1;

@@ -48,9 +48,10 @@ inline cache_plan roomy_cache(const group_estimate& estimate, int most_cells) {
 inline cache_plan cache_for_runs(const group_estimate& estimate, int most_cells) {
   const int cell_bits = min(floor_log2(most_cells), paired_cache_bits);
   const int run_bits = floor_log2(estimate.run_length);
-  const int copy_bits = min(min(run_bits - 2, cell_bits / 2), clamp(run_bits - 5, 3, most_copy_bits));
+  const int copy_bits = min(min(run_bits - 2, cell_bits / 2), clamp(run_bits - 5, 2, most_copy_bits));
   cache_plan plan{.entry_bits = cell_bits - copy_bits, .copy_bits = copy_bits, .probes = 8};
   plan.holds_all = estimate.groups <= plan.entries / 2;
+  plan.meets_new_runs = !plan.holds_all;
   // Every tile starts a run.
   if (!plan.holds_all)
     plan.block_rows = plan.entries / 2 * static_cast<int>(min<i64>(estimate.run_length, 1024));

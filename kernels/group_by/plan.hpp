@@ -28,7 +28,7 @@ void aggregate_groups(E& device, group_pass pass, const Update& update, const gr
   aggregate_rows<Update> kernel{pass, update, {}};
   const int most_cells = device.most_shared_bytes() / kernel.cell_bytes();
   const i64 size = pass.keys.stored.rows.size;
-  if constexpr (aggregate_rows<Update>::is_compute_bound) {
+  if constexpr (has_roomy_kernel<Update>) {
     if (const cache_plan roomy = roomy_cache(estimate, most_cells); roomy.is_on())
       return launch_pass(device, aggregate_rows<Update, true>{pass, update, roomy}, size);
   }
