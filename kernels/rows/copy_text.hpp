@@ -42,7 +42,9 @@ struct copy_text_tile {
     COLWARP_LOOP
     for (int done = 0; done < size; rows.begin += B::warp_width) {
       // A search also skips any run of empty rows at once.
-      if (ranges.offsets[rows.begin + 1] <= first + done) rows.begin = ranges.row_of(first + done, rows);
+      const auto ends_before = [&](i64 row) { return ranges.offsets[row + 1] <= first + done; };
+      if (done == 0 || ends_before(rows.begin))
+        rows.begin = partition_point_by_warp(block, rows.begin, rows.end - 1, ends_before);
       done = block.shuffle(plan_row(block, rows, first, size, words), B::warp_width - 1);
     }
     block.sync_warp();
@@ -51,6 +53,19 @@ struct copy_text_tile {
 
  private:
   static constexpr int most_words_alone = 16;
+
+  // Each lane has a probe, so a search waits for memory twice where one thread would wait ten times.
+  template <block B, class IsBefore>
+  COLWARP_DEVICE static i64 partition_point_by_warp(B block, i64 begin, i64 end, IsBefore is_before) {
+    COLWARP_LOOP
+    while (begin < end) {
+      const auto step = static_cast<i64>(static_cast<u64>(end - begin) / (B::warp_width + 1) + 1);
+      const i64 probe = begin + (block.lane() + 1) * step - 1;
+      begin += step * block.count_ones(block.ballot(probe < end && is_before(probe)));
+      end = min(end, begin + step - 1);
+    }
+    return begin;
+  }
 
   // Plans this lane's row, and returns where it ends in the stretch of `size` bytes from `first` on.
   template <block B>

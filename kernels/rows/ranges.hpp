@@ -58,7 +58,7 @@ struct measure_ranges {
 
 // Phase 2. One block turns the totals into the sums before each, and adds the sum of all.
 struct scan_tile_totals {
-  static constexpr launch_shape shape{.threads = 1024, .items = 8};
+  static constexpr launch_shape shape{.threads = 1024, .items = 4};
   template <block B>
   using shared = per_warp<B, i64>;
 
@@ -69,15 +69,16 @@ struct scan_tile_totals {
     i64 carried = 0;
     for (i64 first = 0; first < totals.size; first += B::tile) {
       const i64 begin = first + block.thread() * B::items;
-      const i64 end = min<i64>(begin + B::items, totals.size);
+      i64 own[B::items];
       i64 mine = 0;
-      for (i64 i = begin; i < end; ++i) mine += totals[i];
+      COLWARP_UNROLL
+      for (int i = 0; i < B::items; ++i) mine += own[i] = begin + i < totals.size ? totals[begin + i] : 0;
       const auto [before, total] = exclusive_scan_block(block, mine, plus<i64>{}, warp_totals);
       i64 running = carried + before;
-      for (i64 i = begin; i < end; ++i) {
-        const i64 own = totals[i];
-        totals[i] = running;
-        running += own;
+      COLWARP_UNROLL
+      for (int i = 0; i < B::items; ++i) {
+        if (begin + i < totals.size) totals[begin + i] = running;
+        running += own[i];
       }
       carried += total;
       block.sync();
