@@ -14,7 +14,16 @@ struct bit_run {
 
   COLWARP_DEVICE bool operator[](int i) const { return ((words[i / 32] >> (i % 32)) & 1) != 0; }
 
-  COLWARP_DEVICE void set(u32 i) { words[N <= 32 ? 0 : i / 32] |= u32{1} << (i % 32); }
+  // Constant indices keep a word or two in their registers.
+  COLWARP_DEVICE void set(u32 i) {
+    if constexpr (N > 32 && N <= 64) {
+      const u64 bit = u64{1} << i;
+      words[0] |= static_cast<u32>(bit);
+      words[1] |= static_cast<u32>(bit >> 32);
+    } else {
+      words[N <= 32 ? 0 : i / 32] |= u32{1} << (i % 32);
+    }
+  }
 
   COLWARP_DEVICE static bit_run all() {
     bit_run bits;

@@ -47,10 +47,9 @@ inline constexpr u64 small_ewm_state_bytes = 32;  // those of a mean
 // Items are odd, which spares bank conflicts.
 constexpr launch_shape ewm_shape(u64 state_bytes, bool is_wide) {
   if (is_wide) return {.threads = 64, .items = 23};
-  return {.threads = 256,
-          .items = 23,
-          .min_resident = state_bytes <= small_ewm_state_bytes ? 4 : 2,
-          .copies_in_bulk = true};
+  if (state_bytes > small_ewm_state_bytes)
+    return {.threads = 256, .items = 23, .min_resident = 2, .copies_in_bulk = true};
+  return {.threads = 128, .items = 45, .min_resident = 4, .copies_in_bulk = true};
 }
 
 // A result takes the place of its value in shared storage.

@@ -8,6 +8,8 @@
 //                 `%` keeps its bit set. No branch depends on a byte, so the lanes of a warp stay together.
 //   fallbacks     Longer, without `_`. Knuth, Morris and Pratt's search for each run of bytes in turn.
 //   backtracking  Longer, with `_`. A mismatch goes back to the last `%`, so only this one is not linear.
+//
+// A far cheaper look for four bytes of the middle, its anchor, comes first and turns most rows away.
 #pragma once
 
 #include "kernels/expression/code_points.hpp"
@@ -25,6 +27,8 @@ struct like_header {
   u32 prefix_at;  // the word where its bytes start. They are padded with zeros to a multiple of 8
   u32 suffix_at;
   u32 symbols;  // in the middle. Only backtracking counts a `%`
+  u32 has_anchor;
+  u32 anchor;  // with the earliest byte lowest
   // Sets of the automaton's states.
   u32 after_run;         // those that a `%` follows
   u32 after_code_point;  // those just past a `_`, which stay while its code point goes on
@@ -47,25 +51,68 @@ struct like_pattern {
 
   const u32* words;
 
-  COLWARP_DEVICE bool matches(const text& row) const {
+  // Whether the row matches, or if it needs_search() whether it may.
+  COLWARP_DEVICE bool screen(const text& row) const {
     const like_header& pattern = header();
     if (row.size < pattern.least_bytes) return false;
-    const text middle{row.bytes + pattern.prefix_bytes,
-                      row.size - pattern.prefix_bytes - pattern.suffix_bytes, row.buffer};
+    const text middle = middle_of(row);
     if (!begins_with(row, pattern.prefix_at, pattern.prefix_bytes)) return false;
     if (!begins_with(middle.after(middle.size), pattern.suffix_at, pattern.suffix_bytes)) return false;
-    switch (pattern.middle) {
-      case like_header::nothing: return middle.size == 0;
-      case like_header::anything: return true;
-      case like_header::automaton: return run_automaton(middle);
-      case like_header::fallbacks: return search_with_fallbacks(middle);
-      default: return backtrack(middle);
+    if (pattern.middle == like_header::nothing) return middle.size == 0;
+    return pattern.has_anchor == 0 || may_hold(middle, pattern.anchor);
+  }
+
+  COLWARP_DEVICE bool needs_search() const { return header().middle >= like_header::automaton; }
+
+  // Whether a row that has passed the screen matches.
+  COLWARP_DEVICE bool search(const text& row) const {
+    switch (header().middle) {
+      case like_header::automaton: return run_automaton(middle_of(row));
+      case like_header::fallbacks: return search_with_fallbacks(middle_of(row));
+      default: return backtrack(middle_of(row));
     }
   }
 
  private:
   COLWARP_DEVICE const like_header& header() const { return *reinterpret_cast<const like_header*>(words); }
   COLWARP_DEVICE const u32* table() const { return words + header_words; }
+
+  COLWARP_DEVICE text middle_of(const text& row) const {
+    const like_header& pattern = header();
+    return {row.bytes + pattern.prefix_bytes, row.size - pattern.prefix_bytes - pattern.suffix_bytes,
+            row.buffer};
+  }
+
+  // It reads whole aligned words, so a neighbour's bytes may make it true. The row is not empty.
+  COLWARP_DEVICE static bool may_hold(const text& row, u32 anchor) {
+    const u8* at = row.bytes - address_of(row.bytes) % 8;
+    const u8* last = row.bytes + (row.size - 1);
+    last -= address_of(last) % 8;
+    if (at < row.buffer.data || last + 8 > row.buffer.data + row.buffer.size) return true;
+    u32 before = 0;
+    bool is_found = false;
+    const auto take = [&](u32 next) {
+      COLWARP_UNROLL
+      for (int shift = 8; shift <= 32; shift += 8)
+        is_found |= static_cast<u32>((u64{next} << 32 | before) >> shift) == anchor;
+      before = next;
+    };
+    const auto take_word = [&](u64 word) {
+      take(static_cast<u32>(word));
+      take(static_cast<u32>(word >> 32));
+    };
+    if ((last - at) % 16 == 0) {
+      take_word(text::load_aligned(at));
+      at += 8;
+    }
+    COLWARP_LOOP
+    for (; at <= last && !is_found; at += 16) {
+      const u64 first = text::load_aligned(at), second = text::load_aligned(at + 8);
+      take_word(first);
+      take_word(second);
+    }
+    return is_found;
+  }
 
   COLWARP_DEVICE bool begins_with(const text& row, u32 at, u32 bytes) const {
     COLWARP_LOOP
@@ -118,23 +165,17 @@ struct like_pattern {
     // Every load starts before the bytes ahead of it are taken.
     const u64 head_word = head == 0 ? 0 : row.load(0, head);
     const u64 tail_word = tail == 0 ? 0 : row.load(row.size - tail, tail);
-    u64 ahead = at == end ? 0 : load_word(at);
+    u64 ahead = at == end ? 0 : text::load_aligned(at);
     machine.take(head_word, head);
     COLWARP_LOOP
     while (at != end && (machine.state & settled) == 0) {
       const u64 word = ahead;
       at += 8;
-      if (at != end) ahead = load_word(at);
+      if (at != end) ahead = text::load_aligned(at);
       machine.take(word, 8);
     }
     machine.take(tail_word, tail);
     return (machine.state & last) != 0;
-  }
-
-  COLWARP_DEVICE static u64 load_word(const u8* aligned) {
-    u64 word;
-    __builtin_memcpy(&word, __builtin_assume_aligned(aligned, sizeof word), sizeof word);
-    return word;
   }
 
   // Each turn takes a byte or falls back, and it cannot fall back further than it has come.

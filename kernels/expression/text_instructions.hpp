@@ -42,6 +42,40 @@ COLWARP_DEVICE bool is_among(const text& string, const text_view& sorted) {
   return is_found;
 }
 
+// A thread takes its rows in turn, and would wait for memory twice at each.
+template <class Batch>
+COLWARP_DEVICE void read_text_ahead(const Batch& rows, const text_source& source) {
+  constexpr i64 most_bytes = 1 << 16;
+  const text_view& column = source.entries;
+  const bool is_one_stretch =
+      !column.has_views() && source.indices.rows.values == nullptr && source.indices.step == 1;
+  if (rows.block.thread() != Batch::threads - 1 || !is_one_stretch) return;
+  const auto first = static_cast<i64>(source.indices.stored(rows.first));
+  rows.block.read_ahead(static_cast<const u8*>(column.rows) + first * column.row_bytes,
+                        rows.size * column.row_bytes);
+  const i64 begin = column.offset(first), end = column.offset(first + rows.size);
+  rows.block.read_ahead(column.bytes.data + begin, static_cast<int>(min(end - begin, most_bytes)));
+}
+
+// A thread searches its rows that pass the screen last, so that a warp's few such rows go together.
+template <class Batch, class TextAt>
+COLWARP_DEVICE void run_like(const Batch& rows, const instruction& step, like_pattern pattern,
+                             TextAt text_at) {
+  using bits = typename Batch::bits;
+  for (int run = 0; run < rows.runs(); ++run) {
+    bits matches = 0;
+    COLWARP_LOOP
+    for (int item = 0; item < rows.rows_in(run); ++item)
+      matches |= bits{pattern.screen(text_at(rows.row(run, item)))} << item;
+    COLWARP_LOOP
+    for (bits open = pattern.needs_search() ? matches : 0; open != 0; open &= open - 1) {
+      const int item = rows.block.count_ones(~open & (open - 1));
+      if (!pattern.search(text_at(rows.row(run, item)))) matches ^= bits{1} << item;
+    }
+    rows.write_mask(step.out, run, matches);
+  }
+}
+
 // For length and substring, `option` says that the text is binary.
 template <class Batch>
 COLWARP_DEVICE void run_text(const Batch& rows, const instruction& step, const program_tables& tables) {
@@ -73,7 +107,10 @@ COLWARP_DEVICE void run_text(const Batch& rows, const instruction& step, const p
           [&](const text& string, int) { return is_among(string, *tables.at<text_view>(step.address)); });
     case opcode::like: {
       const like_pattern pattern{tables.at<u32>(step.address)};
-      return each_text([&](const text& string, int) { return pattern.matches(string); });
+      const u32 place = step.operands[0];
+      if (pattern.needs_search() && (place & text_operand) != 0)
+        read_text_ahead(rows, tables.texts[place - text_operand]);
+      return run_like(rows, step, pattern, [&](int row) { return text_at(place, row); });
     }
     case opcode::length:
       return each_text([&](const text& string, int) { return text_length(string, step.option != 0); });

@@ -14,6 +14,7 @@ struct add_widely : add_exactly {
   template <block B>
   COLWARP_DEVICE bool add_to_cell(B block, u32* cell, u64 operand) const {
     const scaled_number value = scaled_number::of(bit_cast<double>(operand));
+    // As shift_at and signed_at, with their rare case behind the one branch, and in 64 bits.
     u64 magnitude = value.magnitude;
     int shift = value.exponent - window.unit;
     if (shift < 0 || value.top > window.top || magnitude == 0) {

@@ -11,11 +11,16 @@ inline constexpr i64 least_slots = 1024;
 template <executor E, class Look>
 void take_key_sample(E& device, const Look& look, i64 rows, key_sample* out) {
   const i64 sampled = min(rows, most_sampled_rows);
-  const hash_table<> table(device, {.capacity = 2 * sampled});
-  const auto repeats = zeroed_buffer<u32>(device, table.ref().slots());
+  // The table and the counts of its slots share one fill.
+  const hash_layout layout{.capacity = 2 * sampled};
+  const i64 table_words = hash_table_ref<>::words_for(layout);
+  const auto words = zeroed_buffer<u64>(device, table_words + divide_up(table_words, 2));
   launch_over(device,
-              sample_keys<Look>{
-                  .look = look, .rows = rows, .table = table.ref(), .repeats = repeats.data(), .out = out},
+              sample_keys<Look>{.look = look,
+                                .rows = rows,
+                                .table = hash_table_ref<>::over(words.data(), layout),
+                                .repeats = reinterpret_cast<u32*>(words.data() + table_words),
+                                .out = out},
               sampled);
 }
 

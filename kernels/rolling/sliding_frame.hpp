@@ -39,6 +39,20 @@ struct nearby_starts {
     return min(word * 64 + block.count_ones(~bits & (bits - 1)), highest);
   }
 
+  // A quick look, in which no load waits for another. It also sees the other rows of the words at both ends.
+  COLWARP_DEVICE bool may_have_start(row_range rows) const {
+    if (words == nullptr) return false;
+    constexpr int batch = 8;
+    const i64 last = (rows.end - 1) >> 6;
+    u64 found = 0;
+    COLWARP_LOOP
+    for (i64 word = rows.begin >> 6; word <= last && found == 0; word += batch) {
+      COLWARP_UNROLL
+      for (int i = 0; i < batch; ++i) found |= words[min(word + i, last)];
+    }
+    return found != 0;
+  }
+
   // Whether a group starts among some rows. The whole warp asks together.
   template <block B>
   COLWARP_DEVICE bool has_start(B block, row_range rows) const {

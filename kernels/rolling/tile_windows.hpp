@@ -1,6 +1,6 @@
 // Short windows of a tile_frame, from a tile that holds all their rows.
 //
-// 1. Find the windows. Each thread has a few neighbouring ones. Times take the place of the values for that.
+// 1. Find the windows. Each thread has a few neighbouring ones. Times come first for that.
 // 2. Stage the values, turn them into items, and build trees over them (tile_rows.hpp).
 // 3. A thread cuts its windows at a row that they share. Each is then the previous one's prefix from the cut
 //    plus the rows that entered, and the next one's suffix plus the rows that left. Only the shortest suffix
@@ -23,9 +23,13 @@ struct roll_tile {
   static constexpr int run_rows = shape.items;
   static constexpr int runs = shape.threads;
   static_assert(F::tuning.capacity() < 1 << time_frame::place_bits);
+  static constexpr int time_words = (sizeof(tile_rows<F>::items) + sizeof(tile_rows<F>::nodes)) / sizeof(u64);
 
   struct storage {
-    tile_rows<F> rows;  // whose first items then take the results
+    union {
+      tile_rows<F> rows;      // whose first items then take the results
+      u64 times[time_words];  // before that, as far back as they fit
+    };
     u8 valid_results[runs];
   };
   template <block B>
@@ -51,12 +55,19 @@ struct roll_tile {
       const time_hull times = over_time.hulls[block.index()];
       if (job.leftovers->has_every_row != 0) return;
       read_later_rows(block, {first_row, first_row + size});
-      over_time.stage(block, times, tile.rows.items[0]);
+      hull = times.staged();
+      const int times_at = (time_words - static_cast<int>(hull.size()) - time_frame::sentinels) & -2;
+      over_time.stage(block, times, tile.times + times_at);
+      const bool has_room_for_both =
+          times_at >= (tile_rows<F>::columns - 1) * tile_rows<F>::capacity + hull.size();
+      if (has_room_for_both) stage(block, hull, tile.rows);
       for (int n = 0; n < my_runs; ++n)
-        windows[n] = over_time.windows_from<run_rows>(block, times, tile.rows.items[0],
+        windows[n] = over_time.windows_from<run_rows>(block, times, tile.times + times_at,
                                                       first_row + first_of(n), rows_of(n));
-      block.sync();
-      stage(block, hull = times.staged(), tile.rows);
+      if (!has_room_for_both) {
+        block.sync();
+        stage(block, hull, tile.rows);
+      }
     } else {
       stage(block, hull = staged_rows(fixed.hull_of({first_row, first_row + size})), tile.rows);
       read_later_rows(block, {first_row, first_row + size});
@@ -84,14 +95,22 @@ struct roll_tile {
         fold_any(windows[n], tile.rows, mine);
       }
       int counts[run_rows];
-      const u32 valid = count_values(block, windows[n], tile.rows, counts) & ((u32{1} << rows_of(n)) - 1);
-      COLWARP_UNROLL
-      for (int i = 0; i < run_rows; ++i) {
-        results[n][i] = ((valid >> i) & 1) != 0 ? finish(block, first_row + first_of(n) + i, mine[i],
-                                                         counts[i], hull.begin, tile.rows)
-                                                : 0;
+      count_values(block, windows[n], tile.rows, counts);
+      const auto finish_those = [&](u32 valid) {
+        COLWARP_UNROLL
+        for (int i = 0; i < run_rows; ++i) {
+          results[n][i] = ((valid >> i) & 1) != 0 ? finish(block, first_row + first_of(n) + i, mine[i],
+                                                           counts[i], hull.begin, tile.rows)
+                                                  : 0;
+        }
+      };
+      if (job.out.validity == nullptr && size == B::tile) {
+        finish_those(~u32{0});
+      } else {
+        const u32 valid = with_enough_values(counts) & ((u32{1} << rows_of(n)) - 1);
+        finish_those(valid);
+        tile.valid_results[first_of(n) / run_rows] = static_cast<u8>(valid);
       }
-      tile.valid_results[first_of(n) / run_rows] = static_cast<u8>(valid);
     }
     block.sync();
     for (int n = 0; n < my_runs; ++n) {
@@ -209,16 +228,19 @@ struct roll_tile {
     }
   }
 
-  // Returns a bit for each window that has enough of them.
   template <block B>
-  COLWARP_DEVICE u32 count_values(B block, const window_run<run_rows>& run, const tile_rows<F>& rows,
-                                  int (&counts)[run_rows]) const {
+  COLWARP_DEVICE void count_values(B block, const window_run<run_rows>& run, const tile_rows<F>& rows,
+                                   int (&counts)[run_rows]) const {
     COLWARP_UNROLL
     for (int i = 0; i < run_rows; ++i) counts[i] = run.ends[i] - run.begins[i];
     if (has_nulls()) {
       COLWARP_UNROLL
       for (int i = 0; i < run_rows; ++i) counts[i] = rows.present.within(block, run.begins[i], run.ends[i]);
     }
+  }
+
+  // A bit for each window.
+  COLWARP_DEVICE u32 with_enough_values(const int (&counts)[run_rows]) const {
     const auto fewest = static_cast<int>(min<i64>(job.min_periods, tile_rows<F>::capacity + 1));
     u32 enough = 0;
     COLWARP_UNROLL

@@ -190,19 +190,27 @@ struct find_time_hull {
     const int reach = capacity - static_cast<int>(last - first);
     row_range around{max(first - reach, i64{0}), min(last + 1 + reach, times.rows.size)};
     bool is_one_group = true;
-    if (const nearby_starts& groups = frame.groups; groups.words != nullptr) {
+    if (const nearby_starts& groups = frame.groups; groups.may_have_start(around)) {
       around = {groups.start_of(block, first, around.begin), groups.end_of(block, last, around.end)};
       is_one_group = groups.end_of(block, first, last + 1) > last;
     }
     row_range hull{max(first - 1, around.begin), last + 1};
     bool is_plain = is_one_group && last + 1 - first == tile;
+    const float rows_per_tick =
+        static_cast<float>(tile) / (static_cast<float>(static_cast<u64>(time_at(last)) - time_at(first)) + 1);
     const auto include = [&](const time_edge& edge) {
       const i64 time = time_at(edge.is_later ? last : first);
       is_plain = is_plain && !edge.wraps(time);
       const auto is_before = [&](i64 row) { return time_at(row) < edge.limit_of(time); };
-      const i64 found = edge.wraps(time) ? (edge.is_later ? around.end : around.begin)
-                        : edge.is_later  ? partition_point_near(last + 1, around.end, last + 1, is_before)
-                                         : partition_point(around.begin, first, is_before);
+      // Each probe waits for memory, so the search starts where the tile's own pace would put the edge.
+      const float distance = static_cast<float>(edge.is_later ? edge.offset : 0 - edge.offset);
+      const auto steps = static_cast<i64>(min(distance * rows_per_tick, static_cast<float>(reach)));
+      const row_range open = edge.is_later ? row_range{last + 1, around.end} : row_range{around.begin, first};
+      const i64 found =
+          edge.wraps(time)
+              ? (edge.is_later ? open.end : open.begin)
+              : partition_point_near(open.begin, open.end,
+                                     edge.is_later ? open.begin + steps : open.end - steps, is_before);
       hull = {min(hull.begin, found), max(hull.end, found)};
     };
     include(frame.begin);

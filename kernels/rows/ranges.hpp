@@ -37,19 +37,34 @@ struct measure_ranges {
   COLWARP_DEVICE void operator()(B block, shared<B>& totals) const {
     const text_view& source = job.source;
     const source_rows rows{.validity = source.validity, .size = source.size};
+    const auto row_of = [&](int item) {
+      return block.index() * B::tile + item * B::threads + block.thread();
+    };
+    const i64 last = job.choice.size() - 1;
+    // Each kind of load comes for all rows at once, so that they overlap. The last row stands in past the
+    // end.
+    i64 sources[B::items], starts[B::items], lengths[B::items];
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item)
+      sources[item] = static_cast<i64>(job.choice.indices.stored(min(row_of(item), last)));
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item)
+      sources[item] = job.choice.resolve(block, rows, min(row_of(item), last), sources[item]);
+    COLWARP_UNROLL
+    for (int item = 0; item < B::items; ++item) {
+      const i64 from = sources[item];
+      starts[item] = from < 0 ? 0 : source.has_views() ? from : source.offset(from);
+      lengths[item] = from < 0             ? 0
+                      : source.has_views() ? source[from].size
+                                           : source.offset(from + 1) - starts[item];
+    }
     i64 mine = 0;
     COLWARP_UNROLL
     for (int item = 0; item < B::items; ++item) {
-      const i64 row = block.index() * B::tile + item * B::threads + block.thread();
-      if (row >= job.choice.size()) break;
-      const i64 from = job.choice.resolve(block, rows, row, job.choice.indices.stored(row));
-      const i64 start = from < 0 ? 0 : source.has_views() ? from : source.offset(from);
-      const i64 length = from < 0             ? 0
-                         : source.has_views() ? source[from].size
-                                              : source.offset(from + 1) - start;
-      job.starts.set(row, start);
-      job.lengths.set(row, length);
-      mine += length;
+      if (row_of(item) > last) break;
+      job.starts.set(row_of(item), starts[item]);
+      job.lengths.set(row_of(item), lengths[item]);
+      mine += lengths[item];
     }
     const i64 total = reduce_block(block, mine, plus<i64>{}, totals);
     if (block.thread() == 0) job.tile_starts[block.index()] = total;

@@ -31,8 +31,9 @@ class row_marks {
  private:
   static constexpr int words = divide_up(Items, 32);
 
-  // A constant index keeps a single word in its register.
+  // Constant indices keep a word or two in their registers.
   COLWARP_DEVICE static bool bit_of(const u32 (&bits)[words], u32 item) {
+    if constexpr (words == 2) return (((u64{bits[1]} << 32 | bits[0]) >> item) & 1) != 0;
     return ((bits[words == 1 ? 0 : item / 32] >> (item % 32)) & 1) != 0;
   }
 

@@ -94,6 +94,19 @@ std::vector<u32> like_table(like_symbols middle, like_header& header) {
   return {middle.begin(), middle.end()};
 }
 
+// From the longest run of bytes, as that is likely to be the rarest.
+void choose_anchor(like_symbols middle, like_header& header) {
+  like_symbols longest;
+  for (auto begin = middle.begin(); begin != middle.end();) {
+    const auto end = std::find_if(begin, middle.end(), is_like_wildcard);
+    if (end - begin > std::ssize(longest)) longest = {begin, end};
+    begin = std::find_if_not(end, middle.end(), is_like_wildcard);
+  }
+  if (longest.size() < sizeof header.anchor) return;
+  header.has_anchor = 1;
+  for (std::size_t i = 0; i < sizeof header.anchor; ++i) header.anchor |= longest[i] << (8 * i);
+}
+
 // Returns the word where they start.
 u32 append_like_bytes(std::vector<u32>& words, like_symbols bytes) {
   const std::size_t at = words.size();
@@ -121,6 +134,7 @@ std::vector<u32> compile_like_pattern(std::string_view pattern, bool is_binary) 
                      .suffix_bytes = static_cast<u32>(suffix.size())};
   const bool counts_runs = header.middle == like_header::backtracking;
   header.symbols = counts_runs ? static_cast<u32>(middle.size()) : symbols_besides_runs(middle);
+  choose_anchor(middle, header);
 
   std::vector<u32> words = like_table(middle, header);
   words.insert(words.begin(), like_pattern::header_words, 0);

@@ -55,6 +55,11 @@ bool plainly_like(const std::string& value, const std::string& pattern, bool is_
   return reached.back() != 0;
 }
 
+bool matches(const std::vector<u32>& words, const detail::text& row) {
+  const detail::like_pattern pattern{words.data()};
+  return pattern.screen(row) && (!pattern.needs_search() || pattern.search(row));
+}
+
 class OneText : public testing::Test {
  protected:
   int below(int end) { return static_cast<int>(random.between(0, end - 1)); }
@@ -101,7 +106,7 @@ TEST_F(OneText, LikeAgreesWithAPlainLoop) {
     for (const std::string& value :
          {seed, near + seed, seed + letters(below(3), kinds), near + letters(below(20), kinds)}) {
       const bool expected = plainly_like(value, pattern, is_binary);
-      ASSERT_EQ(detail::like_pattern{words.data()}.matches(placed(value).row()), expected)
+      ASSERT_EQ(matches(words, placed(value).row()), expected)
           << testing::PrintToString(value) << " like " << testing::PrintToString(pattern);
       ++outcomes[words[0]][expected ? 1 : 0];
     }
@@ -112,12 +117,24 @@ TEST_F(OneText, LikeAgreesWithAPlainLoop) {
   }
 }
 
+TEST_F(OneText, AnAnchorIsFoundAtEveryPlaceAndTurnsOtherRowsAway) {
+  const std::vector<u32> words = detail::compile_like_pattern("%ab%needle%", false);
+  const detail::like_pattern pattern{words.data()};
+  for (int before = 8; before < 16; ++before) {
+    for (std::size_t at = 0; at <= 34; ++at) {
+      std::string value(40, '.');
+      EXPECT_FALSE(pattern.screen(placed_text(value.replace(at, 3, "nee"), before, 8).row()));
+      EXPECT_TRUE(pattern.screen(placed_text(value.replace(at, 6, "needle"), before, 8).row()));
+    }
+  }
+}
+
 // Trying each start in turn would take 2^36 steps.
 TEST_F(OneText, LikeIsLinearWithoutUnderscores) {
   const std::vector<u32> words = detail::compile_like_pattern("%" + std::string(65'533, 'a') + "b%", false);
   const std::string run(1 << 20, 'a');
-  EXPECT_FALSE(detail::like_pattern{words.data()}.matches(placed(run).row()));
-  EXPECT_TRUE(detail::like_pattern{words.data()}.matches(placed(run + "ba").row()));
+  EXPECT_FALSE(matches(words, placed(run).row()));
+  EXPECT_TRUE(matches(words, placed(run + "ba").row()));
 }
 
 TEST_F(OneText, LengthsAndSubstringsAgreeWithAPlainLoop) {

@@ -133,14 +133,12 @@ class TableCall(Call):
 
     def _table(self, place: int) -> _native.Table:
         columns = [each[place] for each in self._columns.values()]
-        if len({column.size for column in columns}) > 1:
-            sizes = [
-                (each[place], column.size)
-                for each, column in zip(self._arguments.values(), columns, strict=True)
-            ]
-            first, rows = sizes[0]
-            argument, size = next(each for each in sizes if each[1] != rows)
-            raise ValueError(f"{self.operation}: {argument} has {size} rows, but {first} has {rows}")
+        arguments = [each[place] for each in self._arguments.values()]
+        for argument, column in zip(arguments[1:], columns[1:], strict=True):
+            if column.size != (rows := columns[0].size):
+                raise ValueError(
+                    f"{self.operation}: {argument} has {column.size} rows, but {arguments[0]} has {rows}"
+                )
         return _native.Table(columns, list(self._columns))
 
 
