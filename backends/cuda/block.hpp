@@ -34,6 +34,16 @@ struct cuda_block : nvidia_block<cuda_block<Threads, Items, InBulk>, Threads, It
     return fabs(rest) > 0 ? fma(rest, inverse, quotient) : quotient;
   }
 
+  // Likewise with no branch, so that the roots of several rows overlap.
+  __device__ double root_of_variance(double variance) const {
+    double inverse = 0;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(variance));
+    const double error = fma(-variance, __dmul_rn(inverse, inverse), 1.0);
+    inverse = fma(fma(error, 0.375, 0.5), __dmul_rn(error, inverse), inverse);
+    const double root = __dmul_rn(variance, inverse);  // NaN for 0 and infinity, which are their own roots
+    return root == root ? fma(fma(-root, root, variance), __dmul_rn(inverse, 0.5), root) : variance;
+  }
+
   template <streamed_value T>
   __device__ T load_once(const T* from) const {
     if constexpr (is_same<T, bytes16>) {

@@ -58,6 +58,7 @@ concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* 
   // As `/` by a number from 2^-500 to 2^500, and faster on some cards. It may be off in the last bit, but
   // not for a whole number up to 2^48 and a normal quotient.
   handle.divide_by_weight(0.0, 1.0);
+  handle.root_of_variance(0.0);  // as sqrt, of 0 or a number from 2^-960 up
 
   // These take an integer of 32 or 64 bits, a float or a double, return the old value, and order nothing.
   // Integer sums wrap, and float sums keep subnormal numbers. In min and max, -0 is below 0 and NaN above
@@ -190,6 +191,7 @@ struct block_defaults {
   }
 
   COLWARP_DEVICE double divide_by_weight(double total, double weight) const { return total / weight; }
+  COLWARP_DEVICE double root_of_variance(double variance) const { return COLWARP_MATH(sqrt)(variance); }
 
   template <streamed_value T>
   COLWARP_DEVICE T load_once(const T* from) const {

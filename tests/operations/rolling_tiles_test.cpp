@@ -126,6 +126,21 @@ TEST_P(WindowTiles, TheMeanOfAnExactSumIsRoundedAsADivisionIs) {
     EXPECT_TRUE(same(rolling(on, column::view(values), agg::mean, frame), column::view(means)));
 }
 
+TEST_P(WindowTiles, AStandardDeviationIsTheRoundedRootOfItsVariance) {
+  const int64_t size = 9000;
+  for (const double scale : {0x1p-390, 1.0, 0x1p400}) {
+    std::vector<double> values;
+    for (int64_t row = 0; row < size; ++row)
+      values.push_back(scale * static_cast<double>(row % 999 < 30 ? 1 : random.between(1, int64_t{1} << 40)));
+    const auto statistic = [&](agg aggregate) {
+      return rolling(on, column::view(values), aggregate, {20}).slice(1, size - 1).to_vector<double>();
+    };
+    std::vector<double> roots = statistic(agg::var);
+    for (double& each : roots) each = std::sqrt(each);
+    EXPECT_TRUE(statistic(agg::std) == roots) << scale;
+  }
+}
+
 TEST_P(WindowTiles, AnExtremeValueChangesOnlyItsOwnWindows) {
   const int64_t size = 600, length = 40, spike = 100;
   const auto values_with = [&](double value) {
