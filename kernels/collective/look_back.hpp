@@ -4,8 +4,8 @@
 //      running total (an "inclusive prefix").
 //   3. It publishes its own running total, which ends the walks of later tiles.
 //
-// Only here and in tile_tree.hpp does a block wait for another. Tiles are taken by ticket, so the blocks that
-// it waits for have already started, on any hardware.
+// Only through a tile_chain or a counter_chain does a block wait for another. Tiles are taken by ticket, so
+// the blocks that it waits for have already started, on any hardware.
 //
 // See Merrill and Garland, "Single-pass Parallel Prefix Scan with Decoupled Look-back" (2016).
 #pragma once

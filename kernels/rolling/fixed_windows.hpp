@@ -2,7 +2,7 @@
 //
 // The gap (slide_job.hpp) is the middle part that all of a block's windows share. fold_blocks folds the
 // column once, a range_tree is built over its totals, and fold_gap reads each block's gap from that tree.
-// A short gap may be left to its block instead.
+// A short gap may be left to its block instead, and a longer one to several (shared_gap.hpp).
 #pragma once
 
 #include "kernels/bitmap/kernels.hpp"

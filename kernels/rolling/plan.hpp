@@ -78,8 +78,24 @@ buffer<counted<state_of<A>>> fold_gaps(E& device, const column_view& rows, const
   return totals;
 }
 
-// A block finds a short gap in the cache, as its neighbours load the same rows. That beats a pass of its own.
+// A block finds a short gap in the cache, as its neighbours load the same rows. That beats waiting for them.
 inline constexpr i64 most_own_gap_tiles = 2;
+
+// The job's segments and blocks are whole tiles.
+template <class Kernel, executor E, class A>
+void slide_with_shared_gap(E& device, slide_job<A> job, i64 blocks) {
+  const i64 tiles = job.gap / job.segment;
+  const i64 first_entering = job.window_start + job.segment + job.gap;
+  const i64 leading = min(divide_up(max(first_entering, i64{0}), job.segment), tiles);
+  const chain_memory chain(device, max<i64>(leading + blocks, 2), size_on<state_of<A>>(device));
+  const auto valid = build_bit_counts(device, job.rows.size, job.rows.validity);
+  job.between_blocks = {.tiles = static_cast<int>(tiles),
+                        .leading_blocks = static_cast<int>(leading),
+                        .words = chain.words(),
+                        .tickets = chain.tickets(),
+                        .valid = {valid.data()}};
+  device.launch(Kernel{job}, leading + blocks);
+}
 
 template <class T, executor E, class A>
 void roll_fixed(E& device, const column_view& rows, const A& fold, const window_frame& frame,
@@ -97,7 +113,7 @@ void roll_fixed(E& device, const column_view& rows, const A& fold, const window_
   const int block_rows = rows_if_shared * 5 >= rows_if_apart * 4 ? rows_if_shared : rows_if_apart;
   const i64 blocks = divide_up(rows.size, block_rows);
   const row_range gap{offsets.begin + segment, offsets.end};
-  const bool blocks_fold_gaps = is_small && commutes<A> && gap.size() <= most_own_gap_tiles * tile;
+  const bool blocks_fold_gaps = is_small && commutes<A> && gap.size() / tile <= shared_gap::most_tiles;
   const auto gap_totals =
       fold_gaps<T>(device, rows, fold, frame, blocks_fold_gaps ? row_range{} : gap, block_rows, blocks);
   const slide_job<A> job{.rows = rows,
@@ -109,6 +125,8 @@ void roll_fixed(E& device, const column_view& rows, const A& fold, const window_
                          .block_rows = block_rows,
                          .gap = gap.size(),
                          .gap_totals = gap_totals.data()};
+  if (blocks_fold_gaps && gap.size() > most_own_gap_tiles * tile)
+    return slide_with_shared_gap<kernel>(device, job, blocks);
   device.launch(kernel{job}, blocks);
 }
 

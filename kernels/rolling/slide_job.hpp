@@ -12,6 +12,7 @@
 #include "kernels/collective/load.hpp"
 #include "kernels/collective/segmented_scan.hpp"
 #include "kernels/collective/tile_validity.hpp"
+#include "kernels/rolling/shared_gap.hpp"
 
 namespace colwarp::detail {
 
@@ -29,6 +30,7 @@ struct slide_job {
   int block_rows;  // results that one block writes, a multiple of 64
   i64 gap;
   const counted<state_of<A>>* gap_totals;
+  shared_gap between_blocks = {};
 
   COLWARP_DEVICE counted<state_of<A>> gap_total(i64 block_index) const {
     return gap_totals == nullptr ? counted<state_of<A>>{fold.identity(), 0} : gap_totals[block_index];
@@ -54,8 +56,8 @@ struct slide_job {
 
   // Those that enter its windows, which no block has read before.
   template <class T, block B>
-  COLWARP_DEVICE void read_later_rows(B block, int lead_bytes = usual_lead_bytes) const {
-    const i64 first = max(block.index() * block_rows + window_start + segment + gap, i64{0});
+  COLWARP_DEVICE void read_later_rows(B block, i64 index, int lead_bytes = usual_lead_bytes) const {
+    const i64 first = max(index * block_rows + window_start + segment + gap, i64{0});
     read_later_tile(block, rows, sizeof(T), {first, first + block_rows}, lead_bytes);
     if (!rows.validity.is_present()) return;
     // Only whole vectors are read ahead, so the ranges overlap.

@@ -33,23 +33,29 @@ struct slide_states {
     tile_validity<B::tile> present[2];
     per_warp<B, state> suffix_totals, prefix_totals, gap_totals;
     per_warp<B, bool> has_null;
+    u32 ticket;
   };
 
   slide_job<A> job;
 
   template <block B>
   COLWARP_DEVICE void operator()(B block, shared<B>& tile) const {
-    const i64 start = block.index() * job.block_rows + job.window_start;
+    const bool shares_gap = commutes<A> && job.between_blocks.is_on();
+    const i64 index = shares_gap ? job.between_blocks.take_index(block, tile.ticket) : block.index();
+    const i64 start = index * job.block_rows + job.window_start;
     const place entering = job.block_rows + job.segment > B::tile ? place{1, 0} : place{0, job.segment};
     const bool is_full = start >= 0 && start + entering.side * length() + B::tile <= job.rows.size &&
                          !job.rows.validity.is_present() && length() >= job.min_periods;
-    auto between = job.gap_total(block.index());
-    job.template read_later_rows<T>(block, lead_bytes());
+    auto between = job.gap_total(index);
+    job.template read_later_rows<T>(block, index, lead_bytes());
     COLWARP_LOOP
     for (int side = entering.side; side >= 0; --side)
       load(block, start + side * length(), is_full, states_of<B>(tile, side), tile.present[side]);
     const bool folds_gap = commutes<A> && job.gap != 0 && job.gap_totals == nullptr;
-    if (folds_gap) between.count = fold_gap_by_warp(block, start + B::tile, tile.gap_totals);
+    if (folds_gap) {
+      const i64 own_rows = job.gap - i64{job.between_blocks.tiles} * B::tile;
+      between.count = fold_gap_by_warp(block, {start + B::tile, start + B::tile + own_rows}, tile.gap_totals);
+    }
     if constexpr (is_staged) {
       block.sync_staged();
       COLWARP_LOOP
@@ -61,12 +67,17 @@ struct slide_states {
     state* suffixes = states_of<B>(tile, 0);
     scan_equal_segments<sweep::forward>(block, states_of<B>(tile, entering.side), states_of<B>(tile, 1),
                                         job.segment, entering.item, job.fold, tile.prefix_totals);
+    if (shares_gap) {
+      if (block.thread() == 0)
+        job.between_blocks.publish(block, job.fold, index, total_of<B>(tile.prefix_totals));
+      if (index < 0) return;
+    }
     scan_equal_segments<sweep::backward>(block, suffixes, suffixes, job.segment, 0, job.fold,
                                          tile.suffix_totals);
+    if (shares_gap) between.count = add_shared_tiles(block, index, start, tile.gap_totals);
     block.sync();
-    for (int warp = 0; folds_gap && warp < B::warps; ++warp)
-      between.state = job.fold.combine(between.state, tile.gap_totals[warp]);
-    write_results(block, tile, entering, between, is_full);
+    if (folds_gap) between.state = total_of<B>(tile.gap_totals);
+    write_results(block, tile, index * job.block_rows, entering, between, is_full);
   }
 
  private:
@@ -82,6 +93,13 @@ struct slide_states {
   }
 
   COLWARP_DEVICE i64 length() const { return job.segment + job.gap; }
+
+  template <block B>
+  COLWARP_DEVICE state total_of(const per_warp<B, state>& totals) const {
+    state total = totals[0];
+    for (int warp = 1; warp < B::warps; ++warp) total = job.fold.combine(total, totals[warp]);
+    return total;
+  }
 
   template <block B>
   COLWARP_DEVICE state* states_of(shared<B>& tile, int side) const {
@@ -160,13 +178,22 @@ struct slide_states {
     }
   }
 
-  // Returns how many values the gap has. Other blocks are about to load them too, so these loads must leave
-  // them in the cache.
+  // Returns how many values the whole gap has.
   template <block B>
-  COLWARP_DEVICE int fold_gap_by_warp(B block, i64 first_row, per_warp<B, state>& totals) const {
+  COLWARP_DEVICE i64 add_shared_tiles(B block, i64 index, i64 start, per_warp<B, state>& totals) const {
+    const state total = job.between_blocks.fold_by_warp(block, job.fold, index);
+    if (block.lane() == 0) totals[block.warp()] = job.fold.combine(totals[block.warp()], total);
+    const auto inside = [&](i64 row) { return clamp(row, i64{0}, job.rows.size); };
+    return job.between_blocks.valid.within(block, {inside(start + B::tile), inside(start + length())});
+  }
+
+  // Returns how many values these rows have. Other blocks are about to load them too, so these loads must
+  // leave them in the cache.
+  template <block B>
+  COLWARP_DEVICE int fold_gap_by_warp(B block, row_range wanted, per_warp<B, state>& totals) const {
     constexpr int batch = 6;
-    const i64 begin = clamp(first_row, i64{0}, job.rows.size);
-    const auto size = static_cast<int>(clamp(first_row + job.gap, begin, job.rows.size) - begin);
+    const i64 begin = clamp(wanted.begin, i64{0}, job.rows.size);
+    const auto size = static_cast<int>(clamp(wanted.end, begin, job.rows.size) - begin);
     const T* gap = job.rows.template data<T>() + begin;
     const bitmap validity = job.rows.validity;
     state total = job.fold.identity();
@@ -199,9 +226,8 @@ struct slide_states {
   }
 
   template <block B>
-  COLWARP_DEVICE void write_results(B block, shared<B>& tile, place entering, const counted<state>& between,
-                                    bool is_full) const {
-    const i64 first_row = block.index() * job.block_rows;
+  COLWARP_DEVICE void write_results(B block, shared<B>& tile, i64 first_row, place entering,
+                                    const counted<state>& between, bool is_full) const {
     const auto results = job.out.from(first_row);
     const auto size = static_cast<int>(min<i64>(job.block_rows, job.rows.size - first_row));
     const int thread = block.thread();

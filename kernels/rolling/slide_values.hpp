@@ -124,7 +124,7 @@ struct slide_values {
   COLWARP_DEVICE bool load(B block, i64 start, shared<B>& tile) const {
     job.stage(block, tile.values, start, B::tile);
     job.stage(block, tile.values + B::tile, start + B::tile + job.gap, job.segment);
-    job.template read_later_rows<T>(block);
+    job.template read_later_rows<T>(block, block.index());
     const bool is_full = start >= 0 && start + B::tile + job.gap + job.segment <= job.rows.size &&
                          !job.rows.validity.is_present();
     if (!is_full)

@@ -35,12 +35,13 @@ struct full_window_variance : distance_sums {
   COLWARP_DEVICE full_window_variance(const short_window_variance<U>& fold, int rows)
       : count(rows), divisor(count * (count - fold.ddof)), reciprocal(1 / divisor), is_root(fold.is_root) {}
 
-  COLWARP_DEVICE double finish(state all) const {
+  template <block B>
+  COLWARP_DEVICE double finish(B block, state all, i64) const {
     const double scaled = count * all.squares - all.sum * all.sum;
     const double rough = scaled * reciprocal;
     const double variance =
         max(__builtin_fma(__builtin_fma(-rough, divisor, scaled), reciprocal, rough), 0.0);
-    return is_root ? __builtin_sqrt(variance) : variance;
+    return is_root ? block.root_of_variance(variance) : variance;
   }
 };
 
@@ -88,7 +89,7 @@ struct slide_variance {
     const auto begin = static_cast<int>(clamp(-start, i64{0}, items));
     const auto end = static_cast<int>(clamp(job.rows.size - start, i64{0}, items));
     job.stage(block, tile.values + job.template skew<U>(), start, B::tile + job.segment);
-    job.template read_later_rows<U>(block, 2 * usual_lead_bytes);
+    job.template read_later_rows<U>(block, block.index(), 2 * usual_lead_bytes);
     block.sync_staged();
     return {begin, end, end - begin == items};
   }

@@ -2,6 +2,7 @@
 #include <set>
 #include <tuple>
 
+#include "kernels/rolling/shared_gap.hpp"
 #include "kernels/scan/repair_plan.hpp"
 #include "tests/support/edges.hpp"
 #include "tests/support/window_test.hpp"
@@ -123,6 +124,24 @@ TEST_P(LongWindows, AroundEachTile) {
                        slide(values, aggregate, length - following, following, frame.min_periods)))
           << name_of(aggregate) << " of " << values.type() << " with " << shown(frame);
     }
+  }
+}
+
+// Blocks share the totals of so many tiles, and past that a pass of its own finds them.
+TEST_P(LongWindows, EitherSideOfTheMostSharedTiles) {
+  if (is_slow()) GTEST_SKIP() << "too large for a slow backend";
+  for (const int64_t tiles : {detail::shared_gap::most_tiles + 1, detail::shared_gap::most_tiles + 2}) {
+    const int64_t length = tiles * rolling_edge + 5;
+    const int64_t size = length + 3 * rolling_edge, following = random.pick({int64_t{0}, length / 2});
+    std::vector<double> values, before{0}, sums;
+    for (int64_t row = 0; row < size; ++row)
+      before.push_back(before.back() + values.emplace_back(random.between(0, 999)));
+    for (int64_t row = 0; row < size; ++row) {
+      const int64_t end = row + following + 1;
+      sums.push_back(before[std::min(end, size)] - before[std::max<int64_t>(end - length, 0)]);
+    }
+    const column actual = rolling(on, column::view(values), agg::sum, {length - following, following});
+    EXPECT_TRUE(actual.to_vector<double>() == sums) << length << " rows, " << following << " following";
   }
 }
 
