@@ -45,14 +45,19 @@ struct text {
     return rest <= 0 ? 0 : load(8 * index, static_cast<int>(min<i64>(rest, 8)));
   }
 
-  // Words 0 and 1 of at most 15 bytes, with fewer instructions.
-  COLWARP_DEVICE bytes16 short_words() const {
+  // Words 0 and 1 of at most 15 bytes, with fewer instructions. They pass by the caches, which a hash table
+  // needs more.
+  template <block B>
+  COLWARP_DEVICE bytes16 short_words(B block) const {
     const int skip = static_cast<int>(address_of(bytes) % 8);
     const u8* aligned = bytes - skip;
     if (aligned < buffer.data || aligned + 24 > buffer.data + buffer.size) return {word(0), word(1)};
-    const u64 middle = load_aligned(aligned + 8);
-    const u64 low = load_aligned(aligned) >> (8 * skip) | middle << 1 << (63 - 8 * skip);
-    const u64 high = middle >> (8 * skip) | load_aligned(aligned + 16) << 1 << (63 - 8 * skip);
+    const auto load = [&](int index) {
+      return block.load_once(reinterpret_cast<const u64*>(aligned) + index);
+    };
+    const u64 middle = load(1);
+    const u64 low = load(0) >> (8 * skip) | middle << 1 << (63 - 8 * skip);
+    const u64 high = middle >> (8 * skip) | load(2) << 1 << (63 - 8 * skip);
     const u64 mask = (u64{1} << (8 * (size & 7))) - 1;
     return size < 8 ? bytes16{low & mask, 0} : bytes16{low, high & mask};
   }

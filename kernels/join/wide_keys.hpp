@@ -26,7 +26,8 @@ struct wide_keys {
   span<const text_view> texts;
   row_keys others;
 
-  COLWARP_DEVICE u64 hash(i64 row) const {
+  template <block B>
+  COLWARP_DEVICE u64 hash(B, i64 row) const {
     u64 hash = hash_row(others, row);
     COLWARP_LOOP
     for (i64 key = 0; key < texts.size; ++key)
@@ -52,13 +53,15 @@ struct lone_text {
 
   COLWARP_DEVICE static u64 hash_of(bytes16 packed) { return mix_bits(packed.low) + packed.high; }
 
-  COLWARP_DEVICE bytes16 fingerprint(i64 row) const {
+  template <block B>
+  COLWARP_DEVICE bytes16 fingerprint(B block, i64 row) const {
     const nullable_text key = nullable_row(rows, row);
-    return key.string.size <= most_packed_bytes ? packed_fingerprint(key) : bytes16{};
+    return key.string.size <= most_packed_bytes ? packed_fingerprint(block, key) : bytes16{};
   }
 
-  COLWARP_DEVICE u64 hash(i64 row) const {
-    const bytes16 packed = fingerprint(row);
+  template <block B>
+  COLWARP_DEVICE u64 hash(B block, i64 row) const {
+    const bytes16 packed = fingerprint(block, row);
     return packed.low != 0 ? hash_of(packed) : hash_whole_text(nullable_row(rows, row));
   }
 
@@ -104,8 +107,9 @@ struct wide_table {
 
   template <block B>
   COLWARP_DEVICE bool insert(B block, i64 row) const {
-    if constexpr (is_same<Keys, lone_text>) inserted.fingerprints[row] = inserted.fingerprint(row);
-    return slots.insert(block, tagged_row<Keys, B>{{inserted.hash(row)}, block, inserted, row, inserted})
+    if constexpr (is_same<Keys, lone_text>) inserted.fingerprints[row] = inserted.fingerprint(block, row);
+    return slots
+        .insert(block, tagged_row<Keys, B>{{inserted.hash(block, row)}, block, inserted, row, inserted})
         .is_new;
   }
 
@@ -114,17 +118,36 @@ struct wide_table {
   COLWARP_DEVICE i64 find(B block, const Keys& keys, i64 row) const {
     if constexpr (is_same<Keys, lone_text>) {
       // With the comparison after the search, the lanes of a warp wait for it once.
-      if (const bytes16 own = keys.fingerprint(row); own.low != 0) {
-        const i64 likely = row_at(slots.find(block, hash_tag{lone_text::hash_of(own)}));
+      if (const bytes16 own = keys.fingerprint(block, row); own.low != 0) {
+        const i64 likely = first_row_with(hash_tag{lone_text::hash_of(own)});
         if (likely < 0) return -1;
         const bytes16 held = inserted.fingerprints[likely];
         if (held.low == own.low && held.high == own.high) return likely;
       }
     }
-    return row_at(slots.find(block, tagged_row<Keys, B>{{keys.hash(row)}, block, keys, row, inserted}));
+    return row_at(
+        slots.find(block, tagged_row<Keys, B>{{keys.hash(block, row)}, block, keys, row, inserted}));
   }
 
  private:
+  // Or -1. A warp waits for its longest search, so after the first slot it reads several at once.
+  COLWARP_DEVICE i64 first_row_with(hash_tag tag) const {
+    constexpr int batch = 3;
+    const linear_probing sequence{static_cast<u64>(slots.capacity)};
+    const auto ends_search = [&](u64 word) { return word == 0 || tag.matches(word); };
+    u64 slot = slots.home_of(tag.hash());
+    u64 held = slots.words[slot];
+    COLWARP_LOOP
+    while (!ends_search(held)) {
+      u64 next[batch];
+      COLWARP_UNROLL
+      for (int i = 0; i < batch; ++i) next[i] = slots.words[slot = sequence.after(slot)];
+      COLWARP_UNROLL
+      for (int i = 0; i < batch; ++i) held = ends_search(held) ? held : next[i];
+    }
+    return hash_tag::row_in(held);
+  }
+
   COLWARP_DEVICE i64 row_at(i64 slot) const { return slot < 0 ? -1 : hash_tag::row_in(slots.word_at(slot)); }
 };
 
@@ -142,7 +165,7 @@ struct insert_wide_row {
 
 template <class Keys>
 struct find_wide_row {
-  static constexpr int min_resident = is_same<Keys, lone_text> ? 5 : 4;
+  static constexpr int min_resident = is_same<Keys, lone_text> ? 6 : 4;
 
   wide_table<Keys> table;
   Keys keys;

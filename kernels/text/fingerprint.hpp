@@ -17,9 +17,10 @@ struct fingerprint_flag {
   enum : u64 { first_bit = u64{1} << 60, packed = u64{1} << 61, null = u64{1} << 62, hashed = u64{1} << 63 };
 };
 
-COLWARP_DEVICE bytes16 packed_fingerprint(const nullable_text& key) {
+template <block B>
+COLWARP_DEVICE bytes16 packed_fingerprint(B block, const nullable_text& key) {
   if (!key.is_valid) return {1, fingerprint_flag::null};
-  const bytes16 words = key.string.short_words();
+  const bytes16 words = key.string.short_words(block);
   return {words.low | 1, words.high | static_cast<u64>(key.string.size) << 56 |
                              (words.low & 1) * fingerprint_flag::first_bit | fingerprint_flag::packed};
 }

@@ -48,9 +48,9 @@ struct insert_short_text {
     const nullable_text key = nullable_row(part.rows, first + index);
     const bool is_short = key.string.size <= most_packed_bytes;
     if (!is_short) table.report(block, key.string.size > head_bytes ? table.needs_tails : table.needs_heads);
-    slots.set(index, is_short
-                         ? table.insert_packed(block, packed_fingerprint(key), part.first_row + first + index)
-                         : 0);
+    slots.set(index, is_short ? table.insert_packed(block, packed_fingerprint(block, key),
+                                                    part.first_row + first + index)
+                              : 0);
   }
 };
 
@@ -109,7 +109,7 @@ struct insert_mixed_row {
     if (batch.keys.is_lone_text()) {
       const nullable_text key = batch.keys.texts[0][row];
       if (key.string.size <= most_packed_bytes)
-        return table.insert_packed(block, packed_fingerprint(key), row);
+        return table.insert_packed(block, packed_fingerprint(block, key), row);
     }
 
     auto [sum, longest] = batch.keys.hash_heads(row);
