@@ -9,7 +9,7 @@
 //   fallbacks     Longer, without `_`. Knuth, Morris and Pratt's search for each run of bytes in turn.
 //   backtracking  Longer, with `_`. A mismatch goes back to the last `%`, so only this one is not linear.
 //
-// A far cheaper look for four bytes of the middle, its anchor, comes first and turns most rows away.
+// A far cheaper look for an anchor, four bytes of a run in the middle, comes first and turns most rows away.
 #pragma once
 
 #include "kernels/expression/code_points.hpp"
@@ -27,8 +27,8 @@ struct like_header {
   u32 prefix_at;  // the word where its bytes start. They are padded with zeros to a multiple of 8
   u32 suffix_at;
   u32 symbols;  // in the middle. Only backtracking counts a `%`
-  u32 has_anchor;
-  u32 anchor;  // with the earliest byte lowest
+  u32 anchor_count;
+  u32 anchors[2];  // with the earliest byte lowest
   // Sets of the automaton's states.
   u32 after_run;         // those that a `%` follows
   u32 after_code_point;  // those just past a `_`, which stay while its code point goes on
@@ -59,17 +59,20 @@ struct like_pattern {
     if (!begins_with(row, pattern.prefix_at, pattern.prefix_bytes)) return false;
     if (!begins_with(middle.after(middle.size), pattern.suffix_at, pattern.suffix_bytes)) return false;
     if (pattern.middle == like_header::nothing) return middle.size == 0;
-    return pattern.has_anchor == 0 || may_hold(middle, pattern.anchor);
+    return pattern.anchor_count == 0 || may_hold(middle, pattern.anchors[0]);
   }
 
   COLWARP_DEVICE bool needs_search() const { return header().middle >= like_header::automaton; }
 
   // Whether a row that has passed the screen matches.
   COLWARP_DEVICE bool search(const text& row) const {
-    switch (header().middle) {
-      case like_header::automaton: return run_automaton(middle_of(row));
-      case like_header::fallbacks: return search_with_fallbacks(middle_of(row));
-      default: return backtrack(middle_of(row));
+    const like_header& pattern = header();
+    const text middle = middle_of(row);
+    if (pattern.anchor_count == 2 && !may_hold(middle, pattern.anchors[1])) return false;
+    switch (pattern.middle) {
+      case like_header::automaton: return run_automaton(middle);
+      case like_header::fallbacks: return search_with_fallbacks(middle);
+      default: return backtrack(middle);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <span>
 
 #include "kernels/expression/like.hpp"
@@ -94,17 +95,19 @@ std::vector<u32> like_table(like_symbols middle, like_header& header) {
   return {middle.begin(), middle.end()};
 }
 
-// From the longest run of bytes, as that is likely to be the rarest.
-void choose_anchor(like_symbols middle, like_header& header) {
-  like_symbols longest;
+// From the longest runs of bytes, as those are likely to be the rarest.
+void choose_anchors(like_symbols middle, like_header& header) {
+  std::vector<like_symbols> runs;
   for (auto begin = middle.begin(); begin != middle.end();) {
     const auto end = std::find_if(begin, middle.end(), is_like_wildcard);
-    if (end - begin > std::ssize(longest)) longest = {begin, end};
+    if (end - begin >= i64{sizeof(u32)}) runs.emplace_back(begin, end);
     begin = std::find_if_not(end, middle.end(), is_like_wildcard);
   }
-  if (longest.size() < sizeof header.anchor) return;
-  header.has_anchor = 1;
-  for (std::size_t i = 0; i < sizeof header.anchor; ++i) header.anchor |= longest[i] << (8 * i);
+  std::ranges::stable_sort(runs, std::greater{}, &like_symbols::size);
+  header.anchor_count = static_cast<u32>(std::min(runs.size(), std::size(header.anchors)));
+  for (u32 each = 0; each < header.anchor_count; ++each) {
+    for (std::size_t i = 0; i < sizeof(u32); ++i) header.anchors[each] |= runs[each][i] << (8 * i);
+  }
 }
 
 // Returns the word where they start.
@@ -134,7 +137,7 @@ std::vector<u32> compile_like_pattern(std::string_view pattern, bool is_binary) 
                      .suffix_bytes = static_cast<u32>(suffix.size())};
   const bool counts_runs = header.middle == like_header::backtracking;
   header.symbols = counts_runs ? static_cast<u32>(middle.size()) : symbols_besides_runs(middle);
-  choose_anchor(middle, header);
+  choose_anchors(middle, header);
 
   std::vector<u32> words = like_table(middle, header);
   words.insert(words.begin(), like_pattern::header_words, 0);
