@@ -109,13 +109,9 @@ void partition_by_group(E& device, const group_places& groups) {
   }
 }
 
+// After mark_runs.
 template <executor E>
 void find_groups(E& device, const group_places& groups, const group_keys& keys) {
-  device.fill(groups.found, 0, sizeof(group_findings));
-  launch_over(device,
-              mark_runs{keys.first, keys.own.slice(1, keys.own.size - 1),
-                        reinterpret_cast<u32*>(groups.starts), groups.found},
-              groups.size);
   const buffer<u64> firsts(device, divide_up(groups.size, 64));
   number_split_groups(device, groups, keys, firsts.data());
   partition_by_group(device, groups);

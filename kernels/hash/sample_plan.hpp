@@ -11,8 +11,8 @@ inline constexpr i64 least_slots = 1024;
 template <executor E, class Look>
 void take_key_sample(E& device, const Look& look, i64 rows, key_sample* out) {
   const i64 sampled = min(rows, most_sampled_rows);
-  // The table and the counts of its slots share one fill.
-  const hash_layout layout{.capacity = 2 * sampled};
+  // A warp waits for its longest probe, so the table is roomy. It shares one fill with its slots' counts.
+  const hash_layout layout{.capacity = 4 * sampled};
   const i64 table_words = hash_table_ref<>::words_for(layout);
   const auto words = zeroed_buffer<u64>(device, table_words + divide_up(table_words, 2));
   launch_over(device,

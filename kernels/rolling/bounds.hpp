@@ -117,11 +117,12 @@ struct bounds_demand {
 struct note_demand {
   condition when;
   bounds_demand* demand;
+  bool is_first;
 
   template <block B>
   COLWARP_DEVICE void operator()(B, i64) const {
-    const u32 is_due = when.holds() && demand->is_met == 0 ? 1 : 0;
-    *demand = {is_due, demand->is_met | is_due};
+    const bool was_met = !is_first && demand->is_met != 0;
+    *demand = {.is_due = when.holds() && !was_met, .is_met = when.holds() || was_met};
   }
 };
 

@@ -83,6 +83,12 @@ struct tile_rows {
       total = add_nodes(fold, total, leaves + low, leaves + high);
       end = static_cast<int>(low * leaf_rows);
     }
+    if constexpr (sizeof(state) <= sizeof(u64)) {
+      // Two loads are then in flight.
+      COLWARP_LOOP
+      for (; begin + 1 < end; begin += 2) total = add_row(fold, add_row(fold, total, begin), begin + 1);
+      return begin < end ? add_row(fold, total, begin) : total;
+    }
     return add_rows(fold, total, begin, end);
   }
 

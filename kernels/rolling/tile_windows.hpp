@@ -137,7 +137,7 @@ struct roll_tile {
   template <block B>
   COLWARP_DEVICE void read_later_rows(B block, row_range own) const {
     const auto read_later = [&](const arranged_view& values) {
-      read_later_tile(block, values.get(), values.bytes, own);
+      read_later_tile(block, values.get(), values.bytes, own, usual_lead_bytes / 2);
     };
     if (block.warp() != B::warps - 1) return;  // which spares the others their addresses
     if (job.frame.over_time.is_present()) read_later(job.frame.over_time.times);

@@ -6,6 +6,7 @@
 
 namespace colwarp::detail {
 
+// After mark_runs.
 struct find_groups_request {
   group_places groups;
   group_keys keys;

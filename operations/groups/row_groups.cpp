@@ -7,15 +7,27 @@
 namespace colwarp::detail {
 namespace {
 
-group_keys load_group_keys(call& step, const table& by) {
+std::vector<key_view> views_of_keys(call& step, const table& by) {
   std::vector<key_view> views;
   for (const column& each : primitive_keys(step, select_keys(by), key_use::equality).columns)
     views.push_back(key_view_of(step.plain_numbers(each), number_format_of(each.type()), {}));
-  const row_keys keys = upload_row_keys(step, views);
-  return {.entered = keys,
-          .own = keys,
-          .first = views[0],
-          .is_one_word = views.size() == 1 && !views[0].stored.rows.validity.is_present()};
+  return views;
+}
+
+// A lone key's upload is needed only after the first pass, so the host does it while that runs.
+void find_groups_of(call& step, const group_places& groups, const std::vector<key_view>& views) {
+  const bool is_lone = views.size() == 1;
+  row_keys keys = is_lone ? row_keys{} : upload_row_keys(step, views);
+  step.device()->fill(groups.found, 0, sizeof(group_findings));
+  step.device()->run(mark_runs{views[0], is_lone ? row_keys{} : keys.slice(1, keys.size - 1),
+                               reinterpret_cast<u32*>(groups.starts), groups.found});
+  if (is_lone) keys = upload_row_keys(step, views);
+  step.device()->run(
+      find_groups_request{groups,
+                          {.entered = keys,
+                           .own = keys,
+                           .first = views[0],
+                           .is_one_word = is_lone && !views[0].stored.rows.validity.is_present()}});
 }
 
 bool are_same_rows(const column& a, const column& b) {
@@ -41,7 +53,7 @@ row_groups::row_groups(call& work, const table& by, i64 size) : work_(work), siz
              .starts = data_of<u64>(work_.temporary(type_id::uint64, divide_up(size, 64))),
              .places = numbers_of(*places_)};
   call step = work_.part();
-  step.device()->run(find_groups_request{layout_, load_group_keys(step, by)});
+  find_groups_of(step, layout_, views_of_keys(step, by));
 }
 
 bool row_groups::moves(const data_type& type) {

@@ -164,11 +164,10 @@ std::optional<tile_frame> window_plan::sliding(int longest) const {
 window_frame window_plan::frame_if(call& step, condition when, const tile_frame& windows, i64 min_periods) {
   if (has_bounds_) return frame(min_periods);
   if (frame_.on) {
-    if (demand_ == nullptr) {
+    const bool is_first = demand_ == nullptr;
+    if (is_first)
       demand_ = data_of<bounds_demand>(work_.temporary(data_type::opaque(sizeof(bounds_demand)), 1));
-      work_.device()->fill(demand_, 0, sizeof(bounds_demand));
-    }
-    work_.device()->run(each<note_demand>{1, {when, demand_}});
+    work_.device()->run(each<note_demand>{1, {when, demand_, is_first}});
     write_bounds({&demand_->is_due});
     return {preceding_, following_, size_, min_periods};
   }

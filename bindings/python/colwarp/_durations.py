@@ -27,7 +27,9 @@ def nanoseconds(span: Duration) -> int:
 
 def stored_units(operation: str, name: str, number: _Number, times: _native.DataType) -> _Number:
     """Return a bare number as a distance between stored values. Dates count days."""
-    arrow_type = _types.to_arrow(times.value_type.without_extension)
+    if not (stored := times.value_type.without_extension).is_temporal:
+        return number
+    arrow_type = _types.to_arrow(stored)
     if number != 0 and _has_arbitrary_unit(arrow_type):
         raise TypeError(
             f"{operation}: {name} is {number}, but a bare integer is ambiguous as a length of time in "
