@@ -25,7 +25,7 @@ template <class T, class Job>
 struct region_pass {
   static constexpr launch_shape shape{.threads = 512, .items = 8, .min_resident = 2};
 
-  Job job;  // with fewer than 2^32 queries
+  Job job;  // with fewer than 2^32 keys and queries
   query_locality locality;
   span<const T> leaf_ends;  // the last key of each leaf
   int leaf_bits;            // a region has two to this many
@@ -33,8 +33,11 @@ struct region_pass {
   u32* cursors;  // of each region: zero, then its first place, and then its end
   region_run* runs;
   u16* slots;  // of each query
-  T* placed_queries;
-  i64* placed_answers;
+  u32* placed_answers;
+
+  // They lie where the answers go, until fetch_answers writes those.
+  COLWARP_DEVICE T* placed_queries() const { return reinterpret_cast<T*>(job.out); }
+  static_assert(sizeof(T) <= sizeof(i64));
 
   COLWARP_DEVICE bool is_wanted() const { return locality.get() == query_locality::spread; }
 
@@ -142,7 +145,7 @@ struct place_queries {
       });
       block.sync();
       for_my_striped(block, count, [&](int, int slot) {
-        pass.placed_queries[slot + tile.shifts[tile.regions[slot]]] = tile.queries[slot];
+        pass.placed_queries()[slot + tile.shifts[tile.regions[slot]]] = tile.queries[slot];
       });
     });
   }
@@ -186,8 +189,8 @@ struct search_regions : search_index<T, Job, true> {
       uninitialized<T, depth> queries;
       COLWARP_UNROLL
       for (int n = 0; n < depth; ++n)
-        queries[n] =
-            block.load_once(pass.placed_queries + min(first + n * B::threads + block.thread(), mine.end - 1));
+        queries[n] = block.load_once(pass.placed_queries() +
+                                     min(first + n * B::threads + block.thread(), mine.end - 1));
       return queries;
     };
     auto next = load(mine.begin);
@@ -213,8 +216,9 @@ struct search_regions : search_index<T, Job, true> {
       for (int n = 0; n < depth; ++n) {
         const i64 place = first + n * B::threads + block.thread();
         if (place < mine.end)
-          block.store_once(pass.placed_answers + place,
-                           pass.job.is_before(last_key, queries[n]) ? keys.size : places[n]);
+          block.store_once(
+              pass.placed_answers + place,
+              static_cast<u32>(pass.job.is_before(last_key, queries[n]) ? keys.size : places[n]));
       }
     }
   }
@@ -225,7 +229,7 @@ struct fetch_answers {
   static constexpr launch_shape shape{region_pass<T, Job>::shape.threads, region_pass<T, Job>::shape.items,
                                       4};
   template <block B>
-  using shared = uninitialized<i64, B::tile>;
+  using shared = uninitialized<u32, B::tile>;
 
   region_pass<T, Job> pass;
 
@@ -240,7 +244,7 @@ struct fetch_answers {
         const region_run run = runs[region];
         COLWARP_LOOP
         for (int own = block.thread() % team; own < run.size; own += batch * team) {
-          i64 loaded[batch];
+          u32 loaded[batch];
           COLWARP_UNROLL
           for (int i = 0; i < batch; ++i)
             loaded[i] = (pass.placed_answers + run.place)[min(own + i * team, run.size - 1)];

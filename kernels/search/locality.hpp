@@ -14,7 +14,11 @@ struct query_descents {
 };
 
 struct query_locality {
-  enum kind { ascending, scattered, spread };
+  enum kind {
+    ascending,  // or nearly
+    scattered,
+    spread  // scattered over more keys than a cache holds
+  };
 
   const query_descents* descents = nullptr;
   query_descents tolerated = {};

@@ -29,7 +29,7 @@ bool search_by_region(E& device, const search_index<T, Job, true>& indexed) {
   constexpr int usual_region_bits = 6;
   const Job& job = indexed.job;
   const span<const T> leaf_ends{indexed.index.entries, indexed.index.starts[2]};
-  // Keys of 4 bytes take as few, or their regions would outgrow the cache.
+  // Shared storage would hold twice the leaves of 4-byte keys, but the cache would not hold their region.
   const int most_leaf_bits =
       31 - __builtin_clz(min(device.most_shared_bytes(), most_index_bytes) / sizeof(u64));
   const int leaf_bits = min(bin_shift(leaf_ends.size, usual_region_bits), most_leaf_bits);
@@ -41,8 +41,7 @@ bool search_by_region(E& device, const search_index<T, Job, true>& indexed) {
 
   const buffer<region_run> runs(device, divide_up(share, region_pass<T, Job>::shape.tile()) * regions);
   const buffer<u16> slots(device, share);
-  const buffer<T> queries(device, share);
-  const buffer<i64> answers(device, share);
+  const buffer<u32> answers(device, share);
   for (i64 first = 0; first < size; first += share) {
     const i64 count = min(share, size - first);
     const auto cursors = zeroed_buffer<u32>(device, regions);
@@ -54,7 +53,6 @@ bool search_by_region(E& device, const search_index<T, Job, true>& indexed) {
                                    .cursors = cursors.data(),
                                    .runs = runs.data(),
                                    .slots = slots.data(),
-                                   .placed_queries = queries.data(),
                                    .placed_answers = answers.data()};
     launch_resident(device, count_regions<T, Job>{pass}, count);
     launch_resident(device, place_queries<T, Job>{pass}, count);
@@ -76,7 +74,8 @@ void search_by_index(E& device, const search_job<T, IsBefore>& job, query_locali
   index.entries = entries.data();
   launch_resident(device, build_index<T, Job>{job, index, locality}, index.size());
   if constexpr (IsLarge) {
-    const query_locality with_spread{locality.descents, {locality.tolerated.all, locality.tolerated.all}};
+    query_locality with_spread = locality;
+    with_spread.tolerated.far = locality.tolerated.all;
     if (search_by_region(device, search_index<T, Job, true>{job, index, with_spread})) locality = with_spread;
   }
   launch_resident(device, search_index<T, Job, IsLarge>{job, index, locality}, job.queries.size);
