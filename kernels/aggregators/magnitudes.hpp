@@ -93,6 +93,5 @@ COLWARP_DEVICE double mean_of(wide_float total, wide_float weight) {
   const auto mean = static_cast<double>(total / weight);
   return total * 0 == 0 ? clamp(mean, -largest, largest) : mean;
 }
-COLWARP_DEVICE double mean_of(double total, double weight) { return total / weight; }
 
 }  // namespace colwarp::detail

@@ -259,10 +259,8 @@ struct roll_tile {
       COLWARP_LOOP
       while (has_nulls() && !rows.present[place]) ++place;
       return origin + place;
-    } else if constexpr (requires { fold.finish(block, total, count); }) {
-      return fold.finish(block, total, count);
     } else {
-      return fold.finish(total, count);
+      return finish_in(block, fold, total, count);
     }
   }
 
