@@ -13,10 +13,10 @@ fi
 mkdir -p "$logs"
 export COLWARP_REQUIRE_BACKEND=cuda COLWARP_NO_SPARE_BLOCKS=1
 
-# What each program runs. The typed API's own kernels are those for records, comparators and group buffers.
+# What each program runs. The typed tests reach the kernels for records, comparators, group buffers and large searches.
 declare -A filters=(
   [colwarp_tests]='EveryKernel.*/cuda:EveryCompiledKernel.*/cuda'
-  [colwarp_typed_tests_cuda]='Ordered.*:OrderedRecords/0.*:GroupBuffers.*:PrefixSort.*'
+  [colwarp_typed_tests_cuda]='Ordered.*:OrderedRecords/0.*:GroupBuffers.*:PrefixSort.*:LargeSearch.Regions'
 )
 # Padding keeps a step past one buffer out of the next. Buffers come from a pool, so a use after their free
 # shows only in the order of the stream.

@@ -51,9 +51,10 @@ std::vector<operation> expression_catalogue(random_source& random) {
       "evaluate of text", {names, encoded},
       [](args a) {
         const expression name = a[0];
-        return evaluate(
-            a.on, {},
-            {{"part", name.substring(1, 14).fill_null(a[1])}, {"found", name.like("%t_e%") | (name < a[1])}});
+        return evaluate(a.on, {},
+                        {{"part", name.substring(1, 14).fill_null(a[1])},
+                         {"found", name.like("%t_e%") | (name < a[1])},
+                         {"screened", name.like("%teen%byte%")}});
       },
       true);
   add(

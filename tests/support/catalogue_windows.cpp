@@ -22,6 +22,8 @@ struct window_lister : lister {
       add_fixed(values(type_id::int16, size), agg::max, length, 2);
       add_fixed(values(type_id::float64, size), agg::var, length);
     }
+    // Its blocks share the totals of their tiles.
+    add_fixed(values(type_id::float64, 5 * rolling_edge), agg::sum, 4 * rolling_edge + 99);
     for (const agg how : {agg::count, agg::first, agg::argmin, agg::median})
       add_fixed(values(type_id::float32), how, 9);
     add_fixed(dense(type_id::float64), agg::var, 9);
@@ -43,6 +45,11 @@ struct window_lister : lister {
         "rolling over time",
         {prices, values(type_id::int32), values(type_id::int8), sorted(dense(type_id::int16))},
         [=](args a) { return rolling(a.on, wanted(a), {.preceding = 5000, .on = a[3]}); }, rounds);
+    add(
+        "rolling mean over whole tiles of times",
+        {dense(type_id::float64, 3 * rolling_edge), sorted(labels(3 * rolling_edge, 3 * rolling_edge))},
+        [](args a) { return rolling(a.on, a[0], agg::mean, {.preceding = 20, .on = a[1]}, a.out()); },
+        rounds);
     add(
         "rolling in groups", {prices, values(type_id::int32), values(type_id::int8), labels(200), labels(3)},
         [=](args a) { return rolling(a.on, wanted(a), {.preceding = a[3], .min_periods = 2, .by = {a[4]}}); },
