@@ -90,9 +90,16 @@ window_edge window_plan::load_edge(std::string_view name, const window_bound& bo
   return {divide_down(direction * distance + (is_past ? unit : unit - 1), unit)};
 }
 
-void window_plan::load_times(const column& on) {
+column window_plan::load_times(const column& on) {
+  call& step = times_.emplace(work_).step;
+  column times = step.on_device(step.decoded(on));
+  search_.times = groups_.view(step, times);
+  search_.sign = format_of(times.type()).sign_bit();
+  return times;
+}
+
+void window_plan::check_times(const column& times) {
   const std::string_view operation = work_.operation();
-  const column times = work_.on_device(work_.decoded(on));
   work_.require_no_null(view_of(times), [operation](const fault& found) {
     fail(error_kind::value, operation, "on is null at row ", found.row());
   });
@@ -100,13 +107,11 @@ void window_plan::load_times(const column& on) {
     fail(error_kind::value, operation, "on is not sorted: row ", found.row(),
          " belongs before an earlier row; sort the rows by on first");
   });
-  search_.times = groups_.view(work_, times);
-  search_.sign = format_of(times.type()).sign_bit();
 }
 
 window_plan::window_plan(call& work, const window& frame, i64 size)
     : work_(work), frame_(frame), size_(size), groups_(work, frame.by, size) {
-  if (frame_.on) load_times(*frame_.on);
+  if (frame_.on) check_times(load_times(*frame_.on));
 
   // A centred window of an even number of rows has its extra row at the start.
   const closed_ends closed = frame_.center && !frame_.on ? closed_ends::left : frame_.closed;
@@ -145,13 +150,19 @@ void window_plan::write_bounds(condition when) {
 }
 
 window_frame window_plan::frame(i64 min_periods) {
-  if (!has_bounds_) write_bounds({});
+  if (!has_bounds_) {
+    write_bounds({});
+    times_.reset();  // to make room for the caller's scratch
+  }
   return {preceding_, following_, size_, min_periods};
 }
 
-std::optional<tile_frame> window_plan::sliding(int longest) const {
+std::optional<tile_frame> window_plan::sliding(int longest) {
   if (!has_fixed_edges()) return {};
-  if (frame_.on) return tile_frame{{size_}, search_.over_time(groups_.start_words())};
+  if (frame_.on) {
+    if (!times_) load_times(*frame_.on);
+    return tile_frame{{size_}, search_.over_time(groups_.start_words())};
+  }
   const i64 begin = reach().begin;
   const i64 end = max(reach().end, begin);
   if (max<i64>(end, 1) - min<i64>(begin, 0) > longest) return {};

@@ -18,7 +18,7 @@ class window_plan {
   // In groups or over time, the first call may write every row's bounds.
   window_frame frame(i64 min_periods);
   // The windows as tiles take them, unless a bound is a column or the windows are known to be longer.
-  std::optional<tile_frame> sliding(int longest) const;
+  std::optional<tile_frame> sliding(int longest);
   // As frame(), for kernels that run only `when`, after the tiles of `windows`.
   window_frame frame_if(call& step, condition when, const tile_frame& windows, i64 min_periods);
 
@@ -30,8 +30,15 @@ class window_plan {
   bool can_be_null(bool has_nulls, i64 min_periods) const;
 
  private:
+  // Its step holds any copies of the times.
+  struct loaded_times {
+    explicit loaded_times(const call& work) : step(work.part()) {}
+    call step;
+  };
+
   window_edge load_edge(std::string_view name, const window_bound& bound, int direction, bool is_past);
-  void load_times(const column& on);
+  column load_times(const column& on);
+  void check_times(const column& times);
   void write_bounds(condition when);
   bool has_fixed_edges() const { return search_.begin.factor == 0 && search_.end.factor == 0; }
 
@@ -39,6 +46,7 @@ class window_plan {
   const window& frame_;
   i64 size_;
   row_groups groups_;
+  std::optional<loaded_times> times_;
   find_window_bounds search_{};
   integer_column preceding_, following_;
   bool has_bounds_ = false;

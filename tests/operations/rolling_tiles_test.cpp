@@ -111,6 +111,19 @@ TEST_P(WindowTiles, AggregatesOverTimeShareTheBoundsThatOneNeeds) {
   EXPECT_TRUE(agrees_at_some_rows(wanted[2], frame));
 }
 
+// A median frees the times once it has their bounds.
+TEST_P(WindowTiles, TilesOverTimeFollowAMedian) {
+  const int64_t size = 600;
+  const column times = by_row(type_id::int64, size, [](int64_t row) { return row / 2; });
+  const column keys = by_row(type_id::int32, size, [&](int64_t) { return random.between(0, 2); });
+  const column values = by_row(type_id::int64, size, [&](int64_t) { return random.between(-99, 99); });
+  const std::vector<aggregation> wanted{{values, agg::median}, {values, agg::sum}, {values, agg::max}};
+  const window frame{.preceding = 20, .on = times, .by = {keys}};
+  const table together = rolling(on, wanted, frame);
+  for (std::size_t i = 0; i < wanted.size(); ++i)
+    EXPECT_TRUE(same(together[i], rolling(oracle, wanted[i], frame)));
+}
+
 TEST_P(WindowTiles, TheMeanOfAnExactSumIsRoundedAsADivisionIs) {
   const int64_t size = 700;
   const double scale = random.pick({0x1p-1000, 1.0, 0x1p900});
