@@ -213,7 +213,8 @@ TEST_P(HugeGroupBy, StraysShareGroupsAndCancel) {
   const int64_t size = sampled_rows + 1;
   std::vector<bool> is_sampled(size);
   for (const int64_t row : sampled_group_rows(size)) is_sampled[row] = true;
-  const column keys = on.upload(sparse_keys(3000, size));
+  // With fewer groups, the sample's own table would set the peak.
+  const column keys = on.upload(sparse_keys(10'000, size));
   const auto peak_with = [&](int64_t strays) {
     int64_t row = 0;
     const column values = on.upload(tabulated(type_id::float64, size, [&]() -> number {

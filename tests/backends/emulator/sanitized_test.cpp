@@ -103,6 +103,25 @@ TEST_F(TypedOnly, SortByPrefix) {
   EXPECT_EQ(to_host(device, ordered), keys);
 }
 
+// The API takes this route only with more keys than a cache holds.
+TEST_F(TypedOnly, SearchByRegion) {
+  std::vector<u64> keys(3000), queries(3000);
+  for (u64& key : keys) key = random.bits();
+  for (u64& query : queries) query = random.bits();
+  std::ranges::sort(keys);
+  std::ranges::sort(queries, std::greater{});  // so that they count as scattered
+  const buffer<i64> places(device, std::ssize(queries));
+  using test = detail::bound_test<detail::integer_sort_order<u64>, false>;
+  detail::search_many(device, detail::search_job<u64, test>{.sorted = {keys.data(), std::ssize(keys)},
+                                                            .queries = {queries.data(), places.size()},
+                                                            .is_before = {{{sizeof(u64)}, false}},
+                                                            .out = places.data(),
+                                                            .most_cached_keys = 0});
+  std::vector<i64> expected;
+  for (const u64 query : queries) expected.push_back(std::ranges::lower_bound(keys, query) - keys.begin());
+  EXPECT_EQ(to_host(device, places), expected);
+}
+
 TEST_F(TypedOnly, WholeWindowsAndPredicates) {
   const std::vector<int> values = random_values(3000);
   const auto oldest = [](window_view<int> window) { return window[0]; };
