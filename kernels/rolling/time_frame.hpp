@@ -35,6 +35,7 @@ struct alignas(16) time_hull {
   // It is a whole tile of one group, no limit wraps, and there is room for the sentinels.
   bool is_plain;
   bool is_one_group;
+  u16 padding = 0;  // is loaded with the flags, so it must be written
 
   COLWARP_DEVICE row_range staged() const { return staged_rows({begin, begin + size}); }
 };
