@@ -73,6 +73,13 @@ struct integer_column {
     return with_unsigned(bytes, [&]<class U>(U) -> u64 { return rows.get<U>(row); });
   }
 
+  // A hint that this thread will soon read these rows.
+  template <block B>
+  COLWARP_DEVICE void prefetch(B block, i64 row, int count = 1) const {
+    if (rows.values != nullptr && bytes != 0)
+      block.prefetch(static_cast<const u8*>(rows.values) + (rows.offset + row) * bytes, count * bytes);
+  }
+
   // Sign-extends, where the type is signed.
   COLWARP_DEVICE u64 extend(u64 stored_bits) const {
     const u64 sign = is_signed ? u64{1} << (8 * bytes - 1) : 0;

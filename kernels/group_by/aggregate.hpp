@@ -24,6 +24,7 @@ struct aggregate_rows {
   static constexpr launch_shape shape =
       IsRoomy ? launch_shape{.threads = 1024, .items = 6}
               : launch_shape{.threads = 768, .items = reads_wide_rows<Update> ? 2 : 4, .min_resident = 2};
+  static constexpr int serial_tile = 128;  // so that the next one arrives while this one is added
   static constexpr bool is_compute_bound = is_same<Update, add_exactly> && !IsRoomy;
   template <block B>
   using shared = sized_storage;
@@ -42,8 +43,17 @@ struct aggregate_rows {
     const i64 rows = pass.keys.stored.rows.size;
 
     thread_rows<B> mine{};
-    for (i64 first = block.index() * B::tile; first < rows; first += block.count() * B::tile) {
+    // A lone thread takes neighbouring tiles, which its processor fetches best.
+    constexpr bool is_alone = B::threads == 1;
+    const i64 share = is_alone ? round_up(divide_up(rows, block.count()), B::tile) : B::tile;
+    const i64 end = is_alone ? min((block.index() + 1) * share, rows) : rows;
+    const i64 step = is_alone ? B::tile : block.count() * B::tile;
+    for (i64 first = block.index() * share; first < end; first += step) {
       load_thread_rows(block, pass, update, first, static_cast<int>(min<i64>(B::tile, rows - first)), mine);
+      if (first + step + B::tile <= end) {
+        pass.keys.stored.prefetch(block, first + step, B::tile);
+        pass.values.prefetch(block, first + step, B::tile);
+      }
       if (plan.is_on()) cache.template add<IsRoomy>(block, mine);
       if (block.ballot(!add_to_table(block, mine)) != 0) break;
     }

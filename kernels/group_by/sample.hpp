@@ -20,6 +20,10 @@ struct look_at_row {
     const nullable_key first = keys[0][row];
     return {.hash = hash_row(keys, row), .word = first.sortable, .has_word = first.side == 0};
   }
+  template <block B>
+  COLWARP_DEVICE void prefetch(B block, i64 row) const {
+    keys[0].stored.prefetch(block, row);
+  }
 };
 
 // Step i compares row i of the sample with the row before it. It needs whole warps.
@@ -52,6 +56,7 @@ struct sample_exponents {
   template <block B>
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
     bit_extent mine{};
+    for_sampled_rows(block, values.stored.rows.size, [&](i64 row) { values.stored.prefetch(block, row); });
     for_sampled_rows(block, values.stored.rows.size, [&](i64 row) {
       if (values.stored.rows.validity[row])
         mine = uniting{}.combine(mine, bit_extent::of(block, scaled_number::of(values.nearest_double(row))));

@@ -111,6 +111,14 @@ struct exact_adder {
   }
   template <block B>
   COLWARP_DEVICE static void add_amount(B block, u32* cell, u32 lowest, u64 upper) {
+    if constexpr (B::threads == 1) {
+      // No other thread shares the cell, so its upper words take one add.
+      u64 held = 0;
+      __builtin_memcpy(&held, cell + 1, sizeof held);
+      held += upper + ((cell[0] += lowest) < lowest ? 1 : 0);
+      __builtin_memcpy(cell + 1, &held, sizeof held);
+      return;
+    }
     upper += (u64{lowest} + block.atomic_add(cell, lowest, scope::block)) >> 32;
     upper += block.atomic_add(cell + 1, static_cast<u32>(upper), scope::block);
     // Integers seldom reach the last word, while floats nearly always do.

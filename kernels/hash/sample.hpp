@@ -44,7 +44,7 @@ struct sampled_key {
   bool has_word;
 };
 
-// look(row) gives a sampled_key.
+// look(row) gives a sampled_key, and it may have prefetch(block, row).
 template <class Look>
 struct sample_keys {
   static constexpr launch_shape shape = sample_shape;
@@ -61,6 +61,8 @@ struct sample_keys {
   COLWARP_DEVICE void operator()(B block, no_storage&) const {
     word_range words{};
     u32 seen[3] = {};
+    if constexpr (requires { look.prefetch(block, rows); })
+      for_sampled_rows(block, rows, [&](i64 row) { look.prefetch(block, row); });
     for_sampled_rows(block, rows, [&](i64 row) {
       const sampled_key key = look(row);
       u32* count = repeats + table.find_or_insert(block, key.hash);
