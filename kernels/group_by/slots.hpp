@@ -77,6 +77,18 @@ struct mark_group_slot {
   }
 };
 
+// One step puts the number of marked slots where the host reads the rest of its feedback.
+struct note_group_count {
+  bit_counts marks;
+  i64 slots;
+  i64* count;
+
+  template <block B>
+  COLWARP_DEVICE void operator()(B block, i64) const {
+    *count = marks.before(block, slots);
+  }
+};
+
 // Step i appends slot i to a list if it holds a group. It needs whole warps, which all meet at the count.
 struct list_group_slot {
   group_slots slots;

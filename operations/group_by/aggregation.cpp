@@ -195,9 +195,9 @@ std::vector<column_job> group_aggregation::start_exact_sum(word_pool& pool, cons
   if (!is_float && values_.format.bytes <= 4 && sizes.rows <= add_small_integers::most_rows)
     jobs[0].update = add_small_integers{sum};
   if (!square_unit_) return jobs;
-  findings_ = pool.take(1);
+  squares_flag_ = pool.take(1);
   jobs.push_back({values_.stored, add_squares{add_at_digit(digits, digits + 2, true), values_,
-                                              std::ldexp(1, -*square_unit_), data_of<u32>(*findings_)}});
+                                              std::ldexp(1, -*square_unit_), data_of<u32>(*squares_flag_)}});
   return jobs;
 }
 
@@ -217,27 +217,21 @@ add_digits group_aggregation::add_at_digit(int first, int end, bool is_signed) c
 
 column_job group_aggregation::start_wide_sum(word_pool& pool) {
   allocate_planes(pool, 1 + window_->digits);
-  findings_ = pool.take(1);
   return {wide_column(values_.stored.rows),
-          add_lowest_digit{add_at_digit(0, total_digits, true), data_of<u32>(*findings_)}};
+          add_lowest_digit{add_at_digit(0, total_digits, true), &extent_->above_top}};
 }
 
 std::vector<column_job> group_aggregation::other_digit_jobs() const {
   const integer_column rows = wide_column(values_.stored.rows);
+  const u32 other_digits = missed_.above_top;
   std::vector<column_job> jobs;
-  for (int digit = 1; digit <= static_cast<int>(std::bit_width(other_digits_)); ++digit)
+  for (int digit = 1; digit <= static_cast<int>(std::bit_width(other_digits)); ++digit)
     jobs.push_back({rows, add_other_digit{add_at_digit(digit, total_digits, true), digit, false}});
-  const int digits_of_squares = !traits_of(spec_.aggregate).uses_ddof ? 0 : other_digits_ == 0 ? 2 : 4;
+  const int digits_of_squares = !traits_of(spec_.aggregate).uses_ddof ? 0 : other_digits == 0 ? 2 : 4;
   for (int digit = 0; digit < digits_of_squares; ++digit)
     jobs.push_back(
         {rows, add_other_digit{add_at_digit(total_digits + digit, window_->digits, false), digit, true}});
   return jobs;
-}
-
-u32 group_aggregation::read_findings(backend& device) const {
-  u32 found = 0;
-  device.download(&found, first_row(*findings_), sizeof found);
-  return found;
 }
 
 // Whether they gave the variances.
@@ -250,8 +244,10 @@ bool group_aggregation::try_squares(const std::shared_ptr<backend>& device, cons
                                            .squares = squares,
                                            .unit = std::ldexp(1, *square_unit_),
                                            .out = partials_->rows(),
-                                           .is_unsure = data_of<u32>(*findings_)}});
-  if (read_findings(*device) != 0) partials_.reset();
+                                           .is_unsure = data_of<u32>(*squares_flag_)}});
+  u32 is_unsure = 0;
+  device->download(&is_unsure, first_row(*squares_flag_), sizeof is_unsure);
+  if (is_unsure != 0) partials_.reset();
   return partials_.has_value();
 }
 
@@ -268,7 +264,6 @@ bool group_aggregation::needs_scales() const {
 
 std::vector<column_job> group_aggregation::scaling_jobs(const std::shared_ptr<backend>& device,
                                                         word_pool& pool, const column& slots) {
-  if (adds_wide_digits(spec_)) other_digits_ = read_findings(*device);
   if (kind_ != partial_kind::variance) return {};
   sums_ = collect_as(partial_kind::exact_sum, device, slots);
   if (square_unit_ && missed_.misses == 0 && try_squares(device, slots)) return {};

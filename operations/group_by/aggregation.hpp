@@ -60,7 +60,6 @@ class group_aggregation {
   bool adds_floats_exactly() const;
   fixed_window window_with_strays() const;
   bool needs_scales() const;
-  u32 read_findings(backend& device) const;
 
   aggregate_spec spec_;
   partial_kind kind_;
@@ -68,8 +67,10 @@ class group_aggregation {
   bool is_counted_;
   bool will_merge_;
   std::optional<column> selected_;
-  bit_extent* extent_ = nullptr;  // for a plain sum, a huge value is a miss there
-  bit_extent expected_{};         // in place of a sample's
+  // For a plain sum, a huge value is a miss there. For decimal128, its top marks the digits past the lowest
+  // that some value has.
+  bit_extent* extent_ = nullptr;
+  bit_extent expected_{};  // in place of a sample's
   std::optional<fixed_window> window_;
   std::optional<int> square_unit_;  // where the first pass adds squares too
   i64 slots_ = 0;
@@ -79,11 +80,7 @@ class group_aggregation {
   bit_extent missed_{};
   std::optional<group_partials> partials_;
   std::optional<group_partials> sums_;  // behind a variance
-
-  // A word that the first pass may set: to the digits past the lowest that some decimal128 has, or to say
-  // that squares will not do.
-  std::optional<column> findings_;
-  u32 other_digits_ = 0;
+  std::optional<column> squares_flag_;  // that they will not do
 };
 
 }  // namespace colwarp::detail

@@ -32,6 +32,7 @@ class grouping::feedback {
  public:
   struct table_status {
     key_sample sample;
+    i64 marked_groups;
     u32 repeats;
     u32 has_fall;
     // The rest is of one try.
@@ -312,8 +313,12 @@ void grouping::list_groups(feedback& found) {
   }
   const column marks = step.temporary(type_id::boolean, size);
   device.run(each_bit<mark_group_slot>{size, {slots, data_of<u32>(marks)}});
-  slots_ = set_bit_numbers(step, {first_row(marks)}, size);
+  auto* counts =
+      data_of<counted_word>(step.temporary(data_type::opaque(sizeof(counted_word)), bit_count_words(size)));
+  device.run(bit_counts_request{size, {first_row(marks)}, {}, counts});
+  device.run(each<note_group_count>{1, {{counts}, size, &found.status_on_device()->marked_groups}});
   found.download();
+  slots_ = kept_row_numbers(step, {{counts}, found.status.marked_groups}, size);
 }
 
 void grouping::run_later_passes(aggregation_list& aggregations) {

@@ -42,7 +42,7 @@ void launch(launcher& device, const step_list<Step>& work) {
 const launches<step_list<collect_word>, step_list<finish_partial>, key_sample_request, each_bit<sample_runs>,
                sample_exponents, pack_rows, pack_small_rows, group_pass_request, columns_pass_request,
                each<variance_from_squares>, each<insert_row_keys>, each<follow_claim>, each<number_run>,
-               write_group_ids, each_bit<mark_group_slot>, each_bit<list_group_slot>,
+               write_group_ids, each_bit<mark_group_slot>, each<note_group_count>, each_bit<list_group_slot>,
                each<place_by_first_row>, each<write_group_row>, each<collect_word>, each<complete_partial>,
                each<find_centre>, each<finish_with_strays>, each<take_in_strays>, each<hold_strays>,
                each<merge_partial>, each<check_group_id>, each<insert_held_key>, each_bit<find_held_key>,
