@@ -16,6 +16,41 @@ COLWARP_DEVICE bit_run<Items> segment_starts(int first, int length) {
   return starts;
 }
 
+// As scan_equal_segments, for a block of one thread, and it returns the fold of the sweep's last segment.
+// Each step waits for the one before it, so several segments go side by side.
+template <sweep Sweep, int Tile, class A>
+COLWARP_DEVICE state_of<A> scan_segments_alone(const state_of<A>* in, state_of<A>* out, int length,
+                                               const A& fold) {
+  using state = state_of<A>;
+  constexpr bool backward = Sweep == sweep::backward;
+  const auto scan = [&]<int Count>(uninitialized<state, Count> runs, int first, int size) {
+    for (int n = 0; n < Count; ++n) runs[n] = fold.identity();
+    for (int i = 0; i < size; ++i) {
+      for (int n = 0; n < Count; ++n) {
+        const int item = first + n * size + (backward ? size - 1 - i : i);
+        const state before = runs[n];
+        runs[n] = backward ? fold.combine(in[item], before) : fold.combine(before, in[item]);
+        out[item] = backward ? runs[n] : before;
+      }
+    }
+    return runs;
+  };
+  constexpr int abreast = 4;
+  state total = fold.identity();
+  for (int first = 0; first < Tile;) {
+    if (first + abreast * i64{length} <= Tile) {
+      const auto runs = scan(uninitialized<state, abreast>{}, first, length);
+      if (!backward || first == 0) total = runs[backward ? 0 : abreast - 1];
+      first += abreast * length;
+    } else {
+      const auto runs = scan(uninitialized<state, 1>{}, first, min(length, Tile - first));
+      if (!backward || first == 0) total = runs[0];
+      first += length;
+    }
+  }
+  return total;
+}
+
 // For states in shared storage.
 //   forward: out[i] folds the items of i's segment that come before i.
 //   backward: out[i] folds item i and those after it in its segment.
@@ -25,6 +60,10 @@ template <sweep Sweep, block B, class A>
 COLWARP_DEVICE void scan_equal_segments(B block, const state_of<A>* in, state_of<A>* out, int length,
                                         int unwanted, const A& fold, per_warp<B, state_of<A>>& totals) {
   using state = state_of<A>;
+  if constexpr (B::threads == 1) {
+    totals[0] = scan_segments_alone<Sweep, B::tile>(in, out, length, fold);
+    return;
+  }
   const bool is_wanted = (block.warp() + 1) * B::warp_width * B::items > unwanted;
   constexpr bool backward = Sweep == sweep::backward;
   constexpr int step = backward ? -1 : 1;
@@ -74,7 +113,7 @@ COLWARP_DEVICE void scan_equal_segments(B block, const state_of<A>* in, state_of
   COLWARP_UNROLL
   for (int i = 0; i < B::items; ++i) {
     if (restarts[i]) carry = fold.identity();
-    out[first + i * step] = B::threads == 1 ? mine[i] : extend(carry, mine[i]);
+    out[first + i * step] = extend(carry, mine[i]);
   }
 }
 

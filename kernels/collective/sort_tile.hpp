@@ -33,6 +33,7 @@ class tile_sorter {
   // bin_of(item) is under 256.
   template <class BinOf>
   COLWARP_DEVICE void sort_by(B block, u16* order, BinOf bin_of) {
+    if constexpr (B::threads == 1) return sort_alone(order, bin_of);
     using lanes = typename B::lane_mask;
     const lanes earlier = (lanes{1} << block.lane()) - 1;
     u16* places = places_[block.warp()];
@@ -69,6 +70,22 @@ class tile_sorter {
   static constexpr int prefix_bits = 40;
   static_assert(B::tile <= 1 << item_bits);
   using entry = choose<B::tile / B::warps <= 1 << (32 - item_bits - bin_bits), u32, u64>;
+
+  // A lone thread has no peers to match, and is faster with all its bins looked up first.
+  template <class BinOf>
+  COLWARP_DEVICE static void sort_alone(u16* order, BinOf bin_of) {
+    u32 entries[B::tile];
+    for (int i = 0; i < B::tile; ++i) entries[i] = u32{order[i]} << bin_bits | bin_of(order[i]);
+    u32 places[bins] = {};
+    for (const u32 each : entries) ++places[each % bins];
+    u32 total = 0;
+    for (u32& place : places) {
+      const u32 count = place;
+      place = total;
+      total += count;
+    }
+    for (const u32 each : entries) order[places[each % bins]++] = static_cast<u16>(each >> bin_bits);
+  }
 
   struct bit_or {
     COLWARP_DEVICE u64 identity() const { return 0; }

@@ -24,6 +24,7 @@ struct slide_states {
   // A value as large as its state is lifted where it lies, which costs nothing if their bits are the same.
   static constexpr bool is_staged = packs_into_vectors<T> && sizeof(T) >= 4 && sizeof(T) == sizeof(state);
   static constexpr launch_shape shape = slide_states_shape(sizeof(state), is_staged);
+  static constexpr bool is_compute_bound = is_repaired<A>;  // which are the sums of float64
 
   template <block B>
   struct shared {
