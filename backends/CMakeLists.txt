@@ -65,7 +65,8 @@ endfunction()
 colwarp_add_backend(colwarp_cpu OBJECT cpu cpu::executor cpu_entries CXX)
 target_compile_definitions(colwarp_cpu PRIVATE COLWARP_IN_CORE)
 set(COLWARP_CPU_KERNEL_FLAGS "" CACHE STRING "More compiler flags for the cpu backend's kernels")
-target_compile_options(colwarp_cpu PRIVATE "SHELL:${COLWARP_CPU_KERNEL_FLAGS}")
+# Nothing reads the flags of floating-point exceptions, and keeping them exact stops loops becoming vectors.
+target_compile_options(colwarp_cpu PRIVATE -fno-trapping-math "SHELL:${COLWARP_CPU_KERNEL_FLAGS}")
 
 # A source file has one language in each folder.
 foreach(folder cuda hip emulator)

@@ -24,7 +24,7 @@ struct slide_states {
   // A value as large as its state is lifted where it lies, which costs nothing if their bits are the same.
   static constexpr bool is_staged = packs_into_vectors<T> && sizeof(T) >= 4 && sizeof(T) == sizeof(state);
   static constexpr launch_shape shape = slide_states_shape(sizeof(state), is_staged);
-  static constexpr bool is_compute_bound = is_repaired<A>;  // which are the sums of float64
+  static constexpr bool is_compute_bound = is_repaired<A>;  // that is, for float64
 
   template <block B>
   struct shared {
@@ -241,8 +241,9 @@ struct slide_states {
                                     between.count + count_in_tile, has_non_finite);
     };
     if (is_full) {
+      const int end = B::threads == 1 ? size : B::tile;  // a loop with one exit becomes vector instructions
       COLWARP_UNROLL
-      for (int step = 0; step < B::tile; step += B::threads) {
+      for (int step = 0; step < end; step += B::threads) {
         if (step + thread >= size) break;
         (results.values + thread)[step] = result_at(step, job.segment);
       }
