@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "bindings.hpp"
+#include "colwarp/arrow.hpp"
 #include "colwarp/column.hpp"
 #include "tensor_fields.hpp"
 

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "tests/robustness/huge/huge_test.hpp"
+#include "tests/support/window_test.hpp"
 
 namespace colwarp::test {
 namespace {
