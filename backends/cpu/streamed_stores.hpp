@@ -3,7 +3,7 @@
 #include "kernels/device/prelude.hpp"
 
 // Compilers for GPUs read this file too, and do not know the host's instructions.
-#if defined(__x86_64__) && !defined(__device__)
+#if defined(__x86_64__) && !defined(__CUDACC__) && !defined(__HIP__)
 #define COLWARP_X86_64 1
 #else
 #define COLWARP_X86_64 0

@@ -116,7 +116,8 @@ COLWARP_DEVICE u64 address_of(const void* pointer) { return reinterpret_cast<u64
 }  // namespace colwarp
 
 // A function of the C library. Compilers for GPUs declare their own, and kernels include no standard header.
-#if defined(__host__) && defined(__device__)
+// The qualifiers do not tell: a GPU's headers define them for a host compiler too.
+#if defined(__CUDACC__) || defined(__HIP__)
 #define COLWARP_MATH(name) ::name
 #else
 #define COLWARP_MATH(name) __builtin_##name

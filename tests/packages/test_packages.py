@@ -76,6 +76,8 @@ def test_find_package_in_a_moved_prefix(prefix, tmp_path):
     assert str(prefix) in run("ldd", build / "c_api")
     assert str(BUILD) not in run("ldd", build / "c_api")
     assert (build / "own_kernel_cuda").exists() == bool(nvcc)
+    if nvcc:
+        run(build / "after_cuda_header")
     for backend, program in [("emulator64", "own_kernel"), ("cuda", "own_kernel_cuda")]:
         if backend in colwarp.backends():
             assert f"passed on {backend}" in run(build / program)

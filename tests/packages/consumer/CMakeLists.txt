@@ -34,4 +34,8 @@ if(CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
   add_executable(own_kernel_cuda own_kernel.cu)
   target_link_libraries(own_kernel_cuda PRIVATE colwarp::colwarp)
+
+  add_executable(after_cuda_header after_cuda_header.cpp)
+  target_include_directories(after_cuda_header SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_link_libraries(after_cuda_header PRIVATE colwarp::colwarp)
 endif()
