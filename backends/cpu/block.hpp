@@ -57,9 +57,15 @@ inline constexpr int serial_tile_of<Kernel> = Kernel::serial_tile;
 
 using cpu_entry_point = void (*)(const void* kernel, i64 index, i64 count);
 
-// Since it may call alloca, GCC would not otherwise inline it, even into an entry for a newer processor.
 template <class Kernel>
-[[gnu::always_inline]] inline void cpu_entry(const void* kernel, i64 index, i64 count) {
+int sized_storage_bytes(const void* kernel) {
+  if constexpr (sizes_its_storage<Kernel>) return static_cast<const Kernel*>(kernel)->shared_bytes();
+  return 0;
+}
+
+// The entry allots the sized storage, since GCC inlines no function that calls alloca.
+template <class Kernel>
+inline void run_serial_block(const void* kernel, i64 index, i64 count, void* sized) {
   using block_type = serial_block<serial_tile_of<Kernel>>;
   // A local copy tells the compiler that the kernel's own stores leave its arguments alone.
   const Kernel arguments = *static_cast<const Kernel*>(kernel);
@@ -67,13 +73,17 @@ template <class Kernel>
   if constexpr (!compiles_host_kernels) {
     static_cast<void>(arguments);
   } else if constexpr (sizes_its_storage<Kernel>) {
-    arguments(block_type{index, count, streamed},
-              *static_cast<sized_storage*>(__builtin_alloca(arguments.shared_bytes())));
+    arguments(block_type{index, count, streamed}, *static_cast<sized_storage*>(sized));
   } else {
     uninitialized<typename Kernel::template shared<block_type>, 1> storage;
     arguments(block_type{index, count, streamed}, storage[0]);
   }
   streamed.finish();
+}
+
+template <class Kernel>
+void cpu_entry(const void* kernel, i64 index, i64 count) {
+  run_serial_block<Kernel>(kernel, index, count, __builtin_alloca(sized_storage_bytes<Kernel>(kernel)));
 }
 
 }  // namespace colwarp::detail

@@ -106,8 +106,8 @@ concept block = requires(B handle, u32* word, u64* wide, double* real, bytes16* 
 //
 // For blocks that are one thread it may also have
 //
-//   static constexpr int serial_tile;        // in place of the shape's, so its plan uses launch_over or it
-//   loops static constexpr bool is_compute_bound;  // true is worth a second compile for newer processors
+//   static constexpr int serial_tile;        // in place of the shape's, if it loops or uses launch_over
+//   static constexpr bool is_compute_bound;  // true is worth a second compile for newer processors
 inline constexpr int max_shared_bytes = 48 * 1024;
 inline constexpr int max_threads = 1024;
 
