@@ -10,6 +10,7 @@ namespace colwarp::detail {
 template <class Unit>
 struct keep_values {
   static constexpr launch_shape shape{.threads = 256, .items = sizeof(Unit) <= 8 ? 8 : 4, .min_resident = 5};
+  static constexpr bool is_compute_bound = sizeof(Unit) >= 4;  // the common widths
   template <block B>
   using shared = no_storage;
 

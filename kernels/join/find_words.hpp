@@ -94,6 +94,7 @@ template <class Table>
 struct find_words {
   static constexpr launch_shape shape{
       .threads = 256, .items = searches_in_flight, .min_resident = Table::min_resident};
+  static constexpr bool is_compute_bound = true;
   template <block B>
   using shared = no_storage;
 
@@ -112,11 +113,14 @@ struct find_words {
   }
 
  private:
-  static constexpr int depth = searches_in_flight;
+  // The choices of key width and of output are made once a batch, so a warp of one lane takes more rows.
+  template <block B>
+  static constexpr int depth_in = B::warp_width == 1 ? 32 : searches_in_flight;
   static constexpr int eighths_that_pay_for_a_filter = 5;  // of a batch: with fewer matches, it does
 
   template <block B>
   COLWARP_DEVICE void search(B block, i64 first, u32 size) const {
+    constexpr int depth = depth_in<B>;
     constexpr u32 batch_rows = depth * B::warp_width;
     u32 found = 0;
     bool expects_misses = true;
@@ -155,21 +159,20 @@ struct find_words {
     return start + item * B::warp_width + block.lane();
   }
 
-  template <block B, class U>
-  COLWARP_DEVICE static void write_in_place(B block, U* to, u32 start, u32 size, const u32 (&rows)[depth]) {
+  template <block B, class U, int N>
+  COLWARP_DEVICE static void write_in_place(B block, U* to, u32 start, u32 size, const u32 (&rows)[N]) {
     COLWARP_UNROLL
-    for (int i = 0; i < depth; ++i) {
+    for (int i = 0; i < N; ++i) {
       const u32 place = place_of(block, start, i);
       if (place < size) block.store_once(to + place, U{rows[i] == no_row ? 0 : rows[i]});
     }
   }
 
-  template <block B, class U, class Mask>
-  COLWARP_DEVICE static void write_packed(B block, U* to, const Mask (&votes)[depth],
-                                          const u32 (&rows)[depth]) {
+  template <block B, class U, class Mask, int N>
+  COLWARP_DEVICE static void write_packed(B block, U* to, const Mask (&votes)[N], const u32 (&rows)[N]) {
     u32 written = 0;
     COLWARP_UNROLL
-    for (int i = 0; i < depth; ++i) {
+    for (int i = 0; i < N; ++i) {
       const u32 place = written + block.count_ones(votes[i] & earlier_lanes(block));
       if (rows[i] != no_row) block.store_once(to + place, U{rows[i]});
       written += block.count_ones(votes[i]);

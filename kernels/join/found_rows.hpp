@@ -25,7 +25,12 @@ COLWARP_DEVICE typename B::lane_mask earlier_lanes(B block) {
 template <block B, class Mask, int N>
 COLWARP_DEVICE void write_ballots(B block, u32* words, u32 start, u32 size, const Mask (&votes)[N]) {
   if constexpr (B::warp_width == 1) {
-    for (int i = 0; i < N; ++i) write_bit(block, words, start + i, size, votes[i] != 0);
+    static_assert(N % 32 == 0);
+    for (u32 bit = 0; bit < N && start + bit < size; bit += 32) {
+      u32 word = 0;
+      for (u32 i = 0; i < 32; ++i) word |= votes[bit + i] << i;
+      words[(start + bit) / 32] = word;
+    }
   } else {
     const u32 bit = 32 * block.lane();
     Mask own = votes[0];
