@@ -57,18 +57,12 @@ inline constexpr int serial_tile_of<Kernel> = Kernel::serial_tile;
 
 using cpu_entry_point = void (*)(const void* kernel, i64 index, i64 count);
 
-template <class Kernel>
-int sized_storage_bytes(const void* kernel) {
-  if constexpr (sizes_its_storage<Kernel>) return static_cast<const Kernel*>(kernel)->shared_bytes();
-  return 0;
-}
-
 // The entry allots the sized storage, since GCC inlines no function that calls alloca.
 template <class Kernel>
-inline void run_serial_block(const void* kernel, i64 index, i64 count, void* sized) {
+inline void run_serial_block(const Kernel& kernel, i64 index, i64 count, void* sized) {
   using block_type = serial_block<serial_tile_of<Kernel>>;
   // A local copy tells the compiler that the kernel's own stores leave its arguments alone.
-  const Kernel arguments = *static_cast<const Kernel*>(kernel);
+  const Kernel arguments = kernel;
   streamed_stores streamed;
   if constexpr (!compiles_host_kernels) {
     static_cast<void>(arguments);
@@ -83,7 +77,8 @@ inline void run_serial_block(const void* kernel, i64 index, i64 count, void* siz
 
 template <class Kernel>
 void cpu_entry(const void* kernel, i64 index, i64 count) {
-  run_serial_block<Kernel>(kernel, index, count, __builtin_alloca(sized_storage_bytes<Kernel>(kernel)));
+  const auto& typed = *static_cast<const Kernel*>(kernel);
+  run_serial_block(typed, index, count, __builtin_alloca(sized_bytes(typed)));
 }
 
 }  // namespace colwarp::detail

@@ -11,7 +11,8 @@ namespace colwarp::detail {
 template <class Kernel>
 [[gnu::target("avx2,bmi,bmi2,popcnt"), gnu::flatten]] void avx2_entry(const void* kernel, i64 index,
                                                                       i64 count) {
-  run_serial_block<Kernel>(kernel, index, count, __builtin_alloca(sized_storage_bytes<Kernel>(kernel)));
+  const auto& typed = *static_cast<const Kernel*>(kernel);
+  run_serial_block(typed, index, count, __builtin_alloca(sized_bytes(typed)));
 }
 #endif
 

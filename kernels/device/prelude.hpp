@@ -15,12 +15,17 @@
 
 // Unrolling keeps a thread's arrays in registers. A host block's one thread holds a whole tile, so it never
 // unrolls. COLWARP_LOOP keeps a long body from being repeated.
+//
+// COLWARP_MATH names a function of the C library. Compilers for GPUs declare their own, and kernels include
+// no standard header. The qualifiers above do not tell those compilers from a host's that read a GPU header.
 #if defined(__CUDACC__) || defined(__HIP__)
 #define COLWARP_UNROLL _Pragma("unroll")
 #define COLWARP_LOOP _Pragma("unroll 1")
+#define COLWARP_MATH(name) ::name
 #else
 #define COLWARP_UNROLL
 #define COLWARP_LOOP
+#define COLWARP_MATH(name) __builtin_##name
 #endif
 
 namespace colwarp {
@@ -114,11 +119,3 @@ COLWARP_DEVICE u64 address_of(const void* pointer) { return reinterpret_cast<u64
 
 }  // namespace detail
 }  // namespace colwarp
-
-// A function of the C library. Compilers for GPUs declare their own, and kernels include no standard header.
-// The qualifiers do not tell: a GPU's headers define them for a host compiler too.
-#if defined(__CUDACC__) || defined(__HIP__)
-#define COLWARP_MATH(name) ::name
-#else
-#define COLWARP_MATH(name) __builtin_##name
-#endif
