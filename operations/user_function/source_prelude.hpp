@@ -1,27 +1,7 @@
 // What a user's source sees, the same on every backend. Only run-time compilers read this file.
 #pragma once
 
-#include "kernels/user_function/programs.hpp"
-
-#if defined(__HIP__)
-#define COLWARP_BEGIN_SOURCE _Pragma("clang force_cuda_host_device begin")
-#define COLWARP_END_SOURCE _Pragma("clang force_cuda_host_device end")
-#elif defined(__CUDACC_RTC__)
-#define COLWARP_BEGIN_SOURCE
-#define COLWARP_END_SOURCE
-#else
-// The loader would otherwise make the static data of two programs one, if they have the same name.
-#define COLWARP_BEGIN_SOURCE _Pragma("GCC visibility push(hidden)")
-#define COLWARP_END_SOURCE _Pragma("GCC visibility pop")
-#endif
-
-#if !defined(__HIP__) && !defined(__CUDACC_RTC__)
-#include <math.h>   // NOLINT(modernize-deprecated-headers): the names must be global
-#include <stdio.h>  // NOLINT(modernize-deprecated-headers)
-#define __device__
-#define __host__
-#define __forceinline__ inline
-#endif
+#include "kernels/device/prelude.hpp"
 
 #ifndef INFINITY
 #define INFINITY (colwarp::detail::bit_cast<float>(0x7f800000))
