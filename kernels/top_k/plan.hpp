@@ -8,15 +8,19 @@
 
 namespace colwarp::detail {
 
-// A shorter part would cost more in its selects, and in the round after it, than it saves.
-inline i64 shortest_top_k_part(int k) { return max<i64>(8192, 32 * i64{k}); }
+// A shorter part would cost more in its selects, and in the round after it, than it saves. Winners need
+// few selects.
+inline i64 shortest_top_k_part(const top_k_segments& input, int k) {
+  return max<i64>(input.are_winners() ? 32768 : 8192, 32 * i64{k});
+}
 
 // `kernel` has its input, its order and the final out_numbers. It never waits.
 template <executor E, class U>
 void select_top_k(E& device, select_best_rows<U> kernel) {
   const i64 segments = kernel.input.count;
   const i64 length = kernel.input.length();
-  const i64 filling = min(device.resident_blocks(kernel) / segments, length / shortest_top_k_part(kernel.k));
+  const i64 filling =
+      min(device.resident_blocks(kernel) / segments, length / shortest_top_k_part(kernel.input, kernel.k));
   // Half a device is faster than a second round.
   const i64 parts = max(filling > 2 ? filling : 1, divide_up(length, kernel.longest_part));
   if (parts == 1) return device.launch(kernel, segments);

@@ -67,8 +67,27 @@ class shortlist {
     block.sync();
   }
 
-  // Keeps the best k of `size` entries and at most `spare` more, and returns a bound that only those are
-  // within. The list is ready after synced_size().
+  // A bound for the best `wanted` of `size` entries and at most `spare` more. It settles the digits from the
+  // highest down, until nearly a whole bin is wanted. The rest stay ones.
+  COLWARP_DEVICE entry find_bound(B block, int size, u32 wanted, u32 spare) {
+    entry bound = worst();
+    entry unsettled = worst();
+    COLWARP_LOOP
+    for (int digit = entry::tag_digits + KeyBytes - 1;; --digit) {
+      for (int index = block.thread(); index < size; index += B::threads) {
+        const entry each = (*this)[index];
+        if ((each.key | unsettled.key) == bound.key && (each.tag | unsettled.tag) == bound.tag)
+          block.atomic_add(&counts_[each.digit(digit)], u32{1}, scope::block);
+      }
+      const chosen_bin bin = choose_bin(block, wanted);
+      bound.flip_digit(digit, bin.digit ^ (bins - 1));
+      if (bin.count <= bin.wanted + spare) return bound;
+      unsettled.flip_digit(digit, bins - 1);
+      wanted = bin.wanted;
+    }
+  }
+
+  // Keeps only the entries within that bound, and returns it. The list is ready after synced_size().
   COLWARP_DEVICE entry keep_best(B block, int size, int k, int spare) {
     const entry bound = find_bound(block, size, k, spare);
     entry mine[my_entries];
@@ -137,26 +156,6 @@ class shortlist {
     if (first <= second) return;
     set(low, second);
     set(high, first);
-  }
-
-  // Settles the digits of the bound from the highest down, until nearly a whole bin is wanted. The rest stay
-  // ones.
-  COLWARP_DEVICE entry find_bound(B block, int size, u32 wanted, u32 spare) {
-    entry bound = worst();
-    entry unsettled = worst();
-    COLWARP_LOOP
-    for (int digit = entry::tag_digits + KeyBytes - 1;; --digit) {
-      for (int index = block.thread(); index < size; index += B::threads) {
-        const entry each = (*this)[index];
-        if ((each.key | unsettled.key) == bound.key && (each.tag | unsettled.tag) == bound.tag)
-          block.atomic_add(&counts_[each.digit(digit)], u32{1}, scope::block);
-      }
-      const chosen_bin bin = choose_bin(block, wanted);
-      bound.flip_digit(digit, bin.digit ^ (bins - 1));
-      if (bin.count <= bin.wanted + spare) return bound;
-      unsettled.flip_digit(digit, bins - 1);
-      wanted = bin.wanted;
-    }
   }
 
   // The bin in which the counts reach `wanted`. It leaves them zero.

@@ -17,8 +17,9 @@ inline constexpr int most_streamed_k = shortlist_capacity / 2;
 struct top_k_segments {
   column_view rows;
   i64 count;
-  const i64* numbers = nullptr;  // what to report for each row, if not its own number
+  const i64* numbers = nullptr;  // of the winners of an earlier round, which lie in sorted runs of k
 
+  COLWARP_DEVICE bool are_winners() const { return numbers != nullptr; }
   COLWARP_DEVICE i64 length() const { return rows.size / count; }
 };
 
@@ -106,6 +107,30 @@ struct select_best_rows {
     return power == 1 ? tiles : last - power / 2;
   }
 
+  // Any k rows give a bound, and the first rows of sorted runs give a tight one. It leaves the list empty.
+  template <block B>
+  COLWARP_DEVICE entry bound_from_runs(B block, shared<B>& list, const column_view& rows) const {
+    const int runs = static_cast<int>(rows.size) / k;
+    const int count = min(min(max(runs, 2 * k), runs * k), int{shortlist_capacity});
+    COLWARP_LOOP
+    for (int i = block.thread(); i < count; i += B::threads) {
+      const int row = i % runs * k + i / runs;
+      list.append(block, rows.validity[row] ? entry{order.sortable_key(rows.get<U>(row)), value_tag(row)}
+                                            : null_entry(list, row));
+    }
+    const entry bound = list.find_bound(block, list.synced_size(block), k, spare_held);
+    list.truncate(block, 0);
+    return bound;
+  }
+
+  COLWARP_DEVICE u32 value_tag(i64 row) const {
+    return static_cast<u32>(row) + (nulls_first ? later_class : 0);
+  }
+  template <class List>
+  COLWARP_DEVICE entry null_entry(const List& list, i64 row) const {
+    return {nulls_first ? 0 : list.worst().key, value_tag(row) ^ later_class};
+  }
+
   // Returns the length of the list, which holds the best k rows among others.
   template <block B>
   COLWARP_DEVICE int stream(B block, shared<B>& list, const column_view& rows) const {
@@ -113,7 +138,7 @@ struct select_best_rows {
     const int tiles = max(size / B::tile, 1);  // the last takes the rows left over
     const auto skew = static_cast<int>(address_of(rows.data<U>()) % sizeof(bytes16) / sizeof(U));
     const int most_held = min(4 * k + 256, shortlist_capacity - 2 * piece_unit);
-    entry bound = list.worst();
+    entry bound = input.are_winners() ? bound_from_runs(block, list, rows) : list.worst();
     int held = 0;
     for (int tile = 0; tile != tiles; tile = next_tile(block, tile, tiles)) {
       int begin = tile * B::tile - skew;
@@ -141,24 +166,22 @@ struct select_best_rows {
   template <block B>
   COLWARP_DEVICE void offer(B block, shared<B>& list, const column_view& rows, row_range range,
                             entry bound) const {
-    const u32 value_class = nulls_first ? later_class : 0;
     if (!rows.validity.is_present() && address_of(rows.data<U>() + range.begin) % sizeof(bytes16) == 0) {
       const int whole = static_cast<int>(range.size()) / width * width;
-      offer_vectors(block, list, rows.data<U>() + range.begin, whole,
-                    static_cast<u32>(range.begin) + value_class, bound);
+      offer_vectors(block, list, rows.data<U>() + range.begin, whole, value_tag(range.begin), bound);
       range.begin += whole;
       if (range.size() == 0) return;
     }
     const column_view piece = rows.slice(range);
-    const u32 value_tag = static_cast<u32>(range.begin) + value_class;
+    const u32 first_tag = value_tag(range.begin);
     for_each_valid<U>(block, piece, [&](U bits, i64 row) {
       const key_type key = order.sortable_key(bits);
       if (key > bound.key) return;
-      const entry found{key, value_tag + static_cast<u32>(row)};
+      const entry found{key, first_tag + static_cast<u32>(row)};
       if (found <= bound) list.append(block, found);
     });
 
-    const entry first_null{nulls_first ? 0 : list.worst().key, value_tag ^ later_class};
+    const entry first_null = null_entry(list, range.begin);
     if (!piece.validity.is_present() || !(first_null <= bound)) return;
     COLWARP_LOOP
     for (int row = block.thread(); row < piece.size; row += B::threads) {
@@ -203,7 +226,7 @@ struct select_best_rows {
 
   template <block B>
   COLWARP_DEVICE void write(B block, i64 place, i64 row) const {
-    out_numbers[place] = input.numbers != nullptr ? input.numbers[row] : row;
+    out_numbers[place] = input.are_winners() ? input.numbers[row] : row;
     if (out_values != nullptr) out_values[place] = input.rows.get<U>(row);
     if (out_validity != nullptr && input.rows.validity[row])
       block.atomic_or(out_validity + place / 32, u32{1} << (place % 32), scope::device);

@@ -140,6 +140,20 @@ TEST_P(TopK, KeepsTiesInOrderFromRoundToRound) {
                    any_order());
 }
 
+// A later round takes its first bound from a few winners of each part, which may be nulls or the worst of
+// all.
+TEST_P(TopK, BoundsTheWinnersOfManyParts) {
+  const int64_t size = is_slow() ? 25'000 : 600'000;
+  for (const nulls missing : {nulls::no_bitmap, nulls::runs, nulls::all}) {
+    const column values =
+        make({random.pick({type_id::int16, type_id::float64}), size, spread::wide, missing});
+    expect_agreement(values, random.pick({1, 3, 100}), any_order());
+    if (is_slow()) continue;
+    expect_agreement(sort(context::open("cpu"), values, any_ordering(random)).to_host(),
+                     random.pick({100, 1024}), any_order());
+  }
+}
+
 TEST_P(TopK, TakesALargeK) {
   expect_agreement(make_any(type_id::int16, 1500), 1025, any_order());
   expect_agreement(make_any(type_id::int8, 20'000), 1100, any_order());
