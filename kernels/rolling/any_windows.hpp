@@ -1,7 +1,7 @@
 // Windows with bounds of their own, one thread to a row.
 //
 // 1. fold_leaf folds every 8 rows to a leaf.
-// 2. scan_tree_group builds a range_tree over the leaves, one launch for each level.
+// 2. scan_tree_levels builds a range_tree over the leaves.
 // 3. fold_window combines the rows before a window's first whole leaf, its leaves, and the rows after them.
 //
 // Counts, first, last and the aggregates of booleans need no tree, only prefix counts of a bitmap.

@@ -15,7 +15,7 @@ void fold_leftovers(E& device, const column_view& rows, const A& fold, const win
   const auto launch = [&](i64 size, const auto& step) { launch_each_if(device, when, size, step); };
   const range_tree_buffer<A> leaves(device, fold, rows.size / leaf_rows);
   launch(leaves.tree().leaves, fold_leaf<T, A>{rows, leaves.tree()});
-  leaves.for_each_level(launch);
+  leaves.build_levels(device, when);
   const auto valid = build_bit_counts(device, rows.size, rows.validity);
   launch(round_up(frame.size, 64), each_window<window_frame, result_of<A>, fold_leftover<T, A>>{
                                        frame, {valid.data()}, out, {{rows, leaves.tree()}, leftovers}});

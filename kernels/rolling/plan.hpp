@@ -31,16 +31,11 @@ class range_tree_buffer {
 
   // Once the leaves are in tree().totals.
   template <executor E>
-  void build_levels(E& device) const {
-    for_each_level([&](i64 size, const scan_tree_group<A>& step) { launch_each(device, size, step); });
-  }
-
-  template <class Launch>
-  void for_each_level(Launch launch) const {
-    for (row_range level{0, tree_.leaves}; level.size() > tree_.group;) {
-      const i64 groups = divide_up(level.size(), tree_.group);
-      launch(level.size(), scan_tree_group<A>{tree_, level});
-      level = {level.end, level.end + groups};
+  void build_levels(E& device, condition when = {}) const {
+    using kernel = scan_tree_levels<A>;
+    for (row_range level{0, tree_.leaves}; !tree_.is_top(level);) {
+      launch_resident(device, kernel{when, tree_, level}, level.size());
+      for (int done = 0; done < kernel::levels; ++done) level = tree_.above(level);
     }
   }
 

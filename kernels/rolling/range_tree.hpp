@@ -7,6 +7,7 @@
 
 #include "kernels/collective/aggregator.hpp"
 #include "kernels/collective/column_view.hpp"
+#include "kernels/groups/conditional.hpp"
 
 namespace colwarp::detail {
 
@@ -24,6 +25,12 @@ struct range_tree {
 
   static i64 node_count(i64 leaves) {
     return leaves <= 1 ? 1 : leaves + node_count(divide_up(leaves, group));
+  }
+
+  // Levels are ranges of nodes. The top one is a single group, which needs no scan.
+  COLWARP_DEVICE static bool is_top(row_range level) { return level.size() <= group; }
+  COLWARP_DEVICE static row_range above(row_range level) {
+    return {level.end, level.end + divide_up(level.size(), group)};
   }
 
   COLWARP_DEVICE state fold_leaves(row_range range) const {
@@ -47,14 +54,41 @@ struct range_tree {
   }
 };
 
-// Step i scans to node i of a level from both ends of its group. The first gives the next level its total.
+// Scans a few levels from the lowest up. A block takes a whole subtree at a time, so it waits for no other.
 template <class A>
-struct scan_tree_group {
+struct scan_tree_levels {
+  static constexpr int levels = 3;
+  static constexpr launch_shape shape{.threads = 256, .items = 2};
+  static constexpr int subtree_nodes = shape.tile();  // in the lowest level
+  static_assert(subtree_nodes == range_tree<A>::group * range_tree<A>::group * range_tree<A>::group);
+  template <block B>
+  using shared = no_storage;
+
+  condition when;
   range_tree<A> tree;
-  row_range level;
+  row_range lowest;
 
   template <block B>
-  COLWARP_DEVICE void operator()(B, i64 index) const {
+  COLWARP_DEVICE void operator()(B block, no_storage&) const {
+    if (!when.holds()) return;
+    COLWARP_LOOP
+    for (i64 subtree = block.index(); subtree * subtree_nodes < lowest.size(); subtree += block.count()) {
+      row_range level = lowest;
+      COLWARP_LOOP
+      for (int nodes = subtree_nodes; nodes > 1 && !tree.is_top(level); nodes /= tree.group) {
+        const i64 end = min((subtree + 1) * nodes, level.size());
+        COLWARP_LOOP
+        for (i64 index = subtree * nodes + block.thread(); index < end; index += B::threads)
+          scan_to(level, index);
+        level = tree.above(level);
+        block.sync();
+      }
+    }
+  }
+
+ private:
+  // From both ends of the node's group. The first node gives the next level its total.
+  COLWARP_DEVICE void scan_to(row_range level, i64 index) const {
     const auto place = static_cast<int>(index % tree.group);
     const i64 node = level.begin + index;
     const auto size = static_cast<int>(min<i64>(level.end - (node - place), tree.group));

@@ -42,13 +42,13 @@ struct kernel_list {
 };
 
 template <class T, class A, bool Fits = can_slide<T, A>>
-struct slide_program : kernel_list<state_of<A>, slide_windows<T, A>, fold_blocks<T, A>,
-                                   each_index<scan_tree_group<A>>, each_index<fold_gap<A>>> {};
+struct slide_program : kernel_list<state_of<A>, slide_windows<T, A>, fold_blocks<T, A>, scan_tree_levels<A>,
+                                   each_index<fold_gap<A>>> {};
 template <class T, class A>
 struct slide_program<T, A, false> : kernel_list<state_of<A>> {};
 
 template <class T, class A>
-using ranges_program = kernel_list<state_of<A>, each_index<fold_leaf<T, A>>, each_index<scan_tree_group<A>>,
+using ranges_program = kernel_list<state_of<A>, each_index<fold_leaf<T, A>>, scan_tree_levels<A>,
                                    each_index<each_window<window_frame, result_of<A>, fold_window<T, A>>>>;
 
 template <class T, class A>

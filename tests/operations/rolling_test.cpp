@@ -296,6 +296,15 @@ TEST_P(Rolling, PerRowWindowsOfEveryLength) {
   }
 }
 
+// One launch builds three levels of the tree, over 4,096 rows for each block.
+TEST_P(Rolling, PerRowWindowsReachEveryLevelOfTheTree) {
+  for (const int64_t size : {4096, 4104, 32'768, 32'776, is_slow() ? 40'000 : 2'200'000}) {
+    const auto reach = [&] { return random.one_in(size / 40) ? random.between(1, size) : 1; };
+    ASSERT_TRUE(agrees({type_id::int32, size, spread::uniform}, agg::sum,
+                       {tabulated(type_id::int32, size, reach), tabulated(type_id::int32, size, reach)}));
+  }
+}
+
 TEST_P(Rolling, PerRowBoundsAtTheLimitsOfTheirType) {
   for (const data_type& type : integer_types()) {
     const auto extremes = [&] {
