@@ -9,6 +9,7 @@
 // A program whose slots outgrow shared storage has them in global memory.
 #pragma once
 
+#include "kernels/collective/load.hpp"
 #include "kernels/expression/basic_instructions.hpp"
 #include "kernels/expression/heavy_instructions.hpp"
 #include "kernels/expression/program.hpp"
@@ -51,6 +52,7 @@ struct interpret_program {
   // The instruction is a copy, which no store to a slot can change.
   template <class Batch>
   COLWARP_DEVICE void run(const Batch& current, const instruction step) const {
+    if (step.code == opcode::stage) read_later_batch(current, step);
     if (step.code < opcode::intersect) return run_transfer<Set>(current, step);
     if constexpr (Set >= instruction_set::text) {
       if (set_of(step.code) == instruction_set::text) return run_text(current, step, program.tables);
@@ -59,6 +61,13 @@ struct interpret_program {
       if (set_of(step.code) == instruction_set::all) return run_heavy(current, step, program.tables);
     }
     run_basic<Set>(current, step);
+  }
+
+  template <class Batch>
+  COLWARP_DEVICE void read_later_batch(const Batch& current, const instruction& step) const {
+    const column_view input{pointer_to<const u8>(step.address), 0, {}, rows.end};
+    read_later_tile(current.block, input, step.bytes, {current.first, current.first + batch_rows},
+                    input_lead_bytes);
   }
 };
 

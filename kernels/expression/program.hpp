@@ -21,6 +21,8 @@ COLWARP_DEVICE constexpr launch_shape interpreter_shape(instruction_set set) {
 // hold no slot until then.
 inline constexpr int most_early_words = 6;
 inline constexpr int most_early_masks = 16;
+// How far each staged input is read ahead. Several inputs and the results share the cache.
+inline constexpr int input_lead_bytes = 256 << 10;
 // With larger slots, too few blocks would share a multiprocessor.
 inline constexpr int most_shared_slot_bytes = 72 * 1024;
 // The slots in global memory of all the blocks of one launch, unless one block needs more.

@@ -137,12 +137,13 @@ void program_builder::place_text_literals() {
   for (const int source : literal_sources_) texts_[source].entries = entries;
 }
 
-template <class T>
-const T* program_builder::upload(const std::vector<T>& values) {
-  if (values.empty()) return nullptr;
-  const column copy = work_.temporary(type_id::uint8, std::ssize(values) * i64{sizeof(T)});
-  work_.device()->upload(first_row(copy), values.data(), copy.size());
-  return data_of<const T>(copy);
+// The sources of text go as one more table, since each upload delays the launch.
+program_tables program_builder::upload_tables() {
+  const u64 texts_at = add_table(std::as_bytes(std::span(texts_)));
+  if (tables_.empty()) return {};
+  u8* bytes = first_row(work_.temporary(type_id::uint8, std::ssize(tables_)));
+  work_.device()->upload(bytes, tables_.data(), std::ssize(tables_));
+  return {.texts = reinterpret_cast<const text_source*>(bytes + texts_at), .bytes = bytes};
 }
 
 void program_builder::run(i64 rows) {
@@ -155,13 +156,12 @@ void program_builder::run(i64 rows) {
   } else {
     texts_.clear();
   }
-  const program_tables tables{.texts = upload(texts_), .bytes = reinterpret_cast<const u8*>(upload(tables_))};
   work_.device()->run(interpret_request{{.code = {scheduled.code.data(), std::ssize(scheduled.code)},
                                          .set = scheduled.set,
                                          .slot_bytes = static_cast<int>(scheduled.slot_bytes),
                                          .spills = scheduled.spills,
                                          .room_for_spills = std::min(most_spilled_bytes, work_.piece_bytes()),
-                                         .tables = tables,
+                                         .tables = upload_tables(),
                                          .rows = rows}});
 }
 

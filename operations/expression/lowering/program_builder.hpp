@@ -96,8 +96,7 @@ class program_builder {
  private:
   int add_step(program_step step, std::initializer_list<term> operands);
   void place_text_literals();
-  template <class T>
-  const T* upload(const std::vector<T>& values);
+  program_tables upload_tables();
 
   call& work_;
   std::vector<program_step> steps_;
