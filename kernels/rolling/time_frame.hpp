@@ -43,6 +43,7 @@ struct alignas(16) time_hull {
 struct time_frame {
   static constexpr int place_bits = 12;                    // of a staged row
   static constexpr int near_steps = 3;                     // of the search for an edge's next place
+  static constexpr int guided_steps = 7;                   // of the search for a thread's first window
   static constexpr int sentinels = 1 << (near_steps - 1);  // after the times of a plain tile, and above all
 
   arranged_view times = {};
@@ -108,6 +109,15 @@ struct time_frame {
       return place;
     }
 
+    // It tries the places around `guess` first, which lies before the end.
+    COLWARP_DEVICE int guided(int place, int guess) const {
+      constexpr int farthest = (1 << guided_steps) - 1;
+      const int from = max(place, guess - farthest / 2);
+      const int found = bisect<guided_steps>(from);
+      const bool is_enclosed = (found != from || from == place) && found != from + farthest;
+      return is_enclosed ? found : bisect<place_bits>(place);
+    }
+
     COLWARP_DEVICE int near(int place) const {
       constexpr int farthest = (1 << near_steps) - 1;
       const int found = bisect<near_steps>(place);
@@ -152,6 +162,9 @@ struct time_frame {
       const search<IsPlain> to_begin{keys, begin.limit_of(time), group_end};
       if (!IsPlain && begin.wraps(time)) {
         low = begin.is_later ? group_end : low;
+      } else if (IsPlain && i == 0) {
+        // At a steady pace, this window is as long as the tile's first.
+        low = to_begin.guided(low, low + static_cast<int>(first_row - block.index() * B::tile));
       } else {
         low = i == 0 ? to_begin.template bisect<place_bits>(low) : to_begin.near(low);
       }

@@ -86,6 +86,18 @@ TEST_P(WindowTiles, TimesWithBurstsAndGapsOverWholeTiles) {
   }
 }
 
+// Windows then grow and shrink within a tile, to either side of where the search first looks.
+TEST_P(WindowTiles, TimesWhosePaceChangesWithinATile) {
+  const int64_t size = 3 * widest.shape.tile();
+  for (const int64_t following : {-100, 0, 100}) {
+    int64_t time = 0;
+    const column times =
+        by_row(type_id::int64, size, [&](int64_t row) { return time += row / 500 % 2 == 0 ? 1 : 4; });
+    ASSERT_TRUE(agrees({type_id::int64, size, spread::ties}, agg::sum,
+                       {.preceding = 200 - following, .following = following, .on = times}));
+  }
+}
+
 TEST_P(WindowTiles, ADescentInAWholeTileIsReported) {
   const int64_t size = 2 * widest.shape.tile(), wrong = random.between(1, size - 1);
   const column times = by_row(type_id::int64, size, [&](int64_t row) { return row == wrong ? -9 : row; });
