@@ -90,7 +90,7 @@ class pinned_ring {
   }
 
   static bool arrive_soon(u64* words, i64 size) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
     for (i64 seen = 0; seen < size;) {
       if (std::atomic_ref(words[seen]).load(std::memory_order_acquire) != 0) {
         ++seen;
